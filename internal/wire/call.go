@@ -1,0 +1,60 @@
+package wire
+
+// MaxCalls is how many calls a worker may have unanswered. It keeps further
+// ones to itself, so a run holds a bounded amount of the host's memory.
+const MaxCalls = 17
+
+// Service names the part of the host that a Call is for.
+type Service int
+
+// The values of Service.
+const (
+	Files Service = iota + 1
+	Network
+)
+
+// Call is a request from the script to the host.
+type Call struct {
+	ID      int // 1 for a job's first call, and one more for each after it
+	Service Service
+	Args    []byte // encoded by Marshal
+	Body    []byte
+}
+
+func (m *Call) fields(c *codec) {
+	number(c, &m.ID)
+	number(c, &m.Service)
+	text(c, &m.Args)
+	text(c, &m.Body)
+}
+
+// Abort asks the host to give up on a call. The call is still answered.
+type Abort struct{ ID int }
+
+func (m *Abort) fields(c *codec) { number(c, &m.ID) }
+
+// A Fault is a failed call, as the script sees it.
+type Fault struct {
+	Code    string // such as ENOENT; empty if the call succeeded
+	Message string
+	Hint    string
+	Denied  bool // refused by policy, or because a count is spent
+}
+
+// Reply answers the Call with the same ID.
+type Reply struct {
+	ID     int
+	Fault  Fault
+	Result []byte // encoded by Marshal
+	Body   []byte
+}
+
+func (m *Reply) fields(c *codec) {
+	number(c, &m.ID)
+	text(c, &m.Fault.Code)
+	text(c, &m.Fault.Message)
+	text(c, &m.Fault.Hint)
+	flag(c, &m.Fault.Denied)
+	text(c, &m.Result)
+	text(c, &m.Body)
+}
