@@ -1,0 +1,92 @@
+// Package loop is a script's event loop: timers, immediates and replies from
+// the host, in Node's order. It knows nothing of the engine.
+package loop
+
+import (
+	"time"
+
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+// Host is the loop's end of the connection to the host.
+type Host struct {
+	Send      func(wire.Message)
+	Replies   <-chan *wire.Reply
+	Interrupt <-chan struct{} // closed when the host wants the script stopped
+}
+
+// A Loop serves one run, on one goroutine.
+type Loop struct {
+	host Host
+	// dispatch runs a callback and the microtasks that follow it, and reports
+	// whether the run goes on.
+	dispatch func(func()) bool
+
+	start      time.Time
+	timers     timerHeap
+	sequence   int64
+	ideal      time.Duration // see Timer.order
+	immediates []*Timer
+	referenced int // timers and immediates that keep the run alive
+	calls      calls
+}
+
+// New returns an empty loop.
+func New(host Host, dispatch func(callback func()) bool) *Loop {
+	return &Loop{host: host, dispatch: dispatch, start: time.Now()}
+}
+
+// Run turns the loop until nothing is pending, dispatch reports false, or the
+// host interrupts.
+func (l *Loop) Run() {
+	// Node takes over a millisecond to reach its first turn, so a zero-delay
+	// timer from the main script fires before an immediate.
+	if len(l.immediates) > 0 && len(l.timers) > 0 && l.timers[0].delay <= time.Millisecond {
+		time.Sleep(l.timers[0].due - l.now())
+	}
+	for l.referenced > 0 || l.calls.pending() {
+		if !l.runTimers() || !l.poll() || !l.runImmediates() {
+			return
+		}
+	}
+}
+
+func (l *Loop) now() time.Duration { return time.Since(l.start) }
+
+// poll delivers the replies that have arrived, after waiting for one or for the
+// next timer if there is nothing else to do.
+func (l *Loop) poll() bool {
+	idle := len(l.immediates) == 0 && len(l.calls.answered) == 0 && (l.referenced > 0 || l.calls.pending())
+	if idle && !l.wait() {
+		return false
+	}
+	for len(l.host.Replies) > 0 {
+		l.receive(<-l.host.Replies)
+	}
+	answered := l.calls.answered
+	l.calls.answered = nil
+	for _, c := range answered {
+		l.ideal = l.now()
+		if !l.dispatch(func() { c.done(c.reply) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *Loop) wait() bool {
+	var due <-chan time.Time
+	if len(l.timers) > 0 {
+		t := time.NewTimer(l.timers[0].due - l.now())
+		defer t.Stop()
+		due = t.C
+	}
+	select {
+	case <-due:
+	case reply := <-l.host.Replies:
+		l.receive(reply)
+	case <-l.host.Interrupt:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,13 @@
+// What Go cannot reach through goja's interface.
+exports.AsyncFunction = (async function () {}).constructor;
+exports.GeneratorFunction = function* () {}.constructor;
+
+// goja drains the microtask queue whenever a call from Go returns to an empty
+// stack. This keeps one frame on the stack for the whole of a turn.
+exports.enter = (turn) => turn();
+
+// A stand-in for a function constructor: callable with or without `new`.
+exports.stub = (refuse) =>
+  function () {
+    refuse();
+  };

@@ -1,0 +1,118 @@
+package realm
+
+import (
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+// hintKey holds an error's hint, which reaches the caller if the error goes
+// uncaught. It is not enumerable, so printing the error does not show it.
+var hintKey = goja.NewSymbol("hint")
+
+// NewError returns an error of a global class such as "TypeError", with a code
+// property unless code is empty. Throw it with panic.
+func (r *Realm) NewError(class, code, message string) *goja.Object {
+	err, thrown := r.VM.New(r.Intrinsic(class), r.VM.ToValue(message))
+	if thrown != nil {
+		panic(thrown)
+	}
+	if code != "" {
+		r.Put(err, "code", r.VM.ToValue(code))
+	}
+	return err
+}
+
+// SetHint attaches the next step to err.
+func (r *Realm) SetHint(err *goja.Object, hint string) {
+	_ = err.DefineDataPropertySymbol(hintKey, r.VM.ToValue(hint), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+}
+
+// Hint returns what SetHint attached to err, if anything.
+func (r *Realm) Hint(err *goja.Object) string {
+	if hint := err.GetSymbol(hintKey); hint != nil && goja.IsString(hint) {
+		return hint.String()
+	}
+	return ""
+}
+
+// Refusal returns the ID of the denied call that err stands for, or 0.
+func (r *Realm) Refusal(err *goja.Object) int { return r.refusals[err] }
+
+// maxRefusals bounds the errors that are kept for Refusal.
+const maxRefusals = 1024
+
+// FaultError turns a failed reply into an error whose stack is site.
+func (r *Realm) FaultError(class string, reply *wire.Reply, site []goja.StackFrame) *goja.Object {
+	err := r.NewError(class, reply.Fault.Code, reply.Fault.Message)
+	r.SetStack(err, site)
+	if reply.Fault.Hint != "" {
+		r.SetHint(err, reply.Fault.Hint)
+	}
+	if reply.Fault.Denied {
+		if r.refusals == nil {
+			r.refusals = map[*goja.Object]int{}
+		}
+		if len(r.refusals) >= maxRefusals {
+			for old, id := range r.refusals {
+				if id <= reply.ID-maxRefusals/2 {
+					delete(r.refusals, old)
+				}
+			}
+		}
+		r.refusals[err] = reply.ID
+	}
+	return err
+}
+
+// Callback returns v if it is a function, and otherwise throws as Node does.
+func (r *Realm) Callback(v goja.Value) goja.Value {
+	if _, ok := goja.AssertFunction(v); !ok {
+		panic(r.InvalidType("callback", "of type function", v))
+	}
+	return v
+}
+
+// InvalidType returns Node's error for an argument of the wrong type. expected
+// continues "must be", as in "of type string".
+func (r *Realm) InvalidType(name, expected string, got goja.Value) *goja.Object {
+	return r.NewError("TypeError", "ERR_INVALID_ARG_TYPE",
+		`The "`+name+`" argument must be `+expected+". Received "+describeArgument(got))
+}
+
+func describeArgument(v goja.Value) string {
+	switch v := v.(type) {
+	case *goja.Object:
+		if _, ok := goja.AssertFunction(v); ok {
+			return "function " + nameOf(v)
+		}
+		if class, ok := v.Get("constructor").(*goja.Object); ok {
+			return "an instance of " + nameOf(class)
+		}
+		return "[Object: null prototype] {}"
+	case *goja.Symbol:
+		return "type symbol (Symbol(" + v.String() + "))"
+	case goja.String:
+		if v.Length() > 28 {
+			return "type string ('" + v.Substring(0, 25).String() + "...')"
+		}
+		return "type string ('" + v.String() + "')"
+	}
+	switch {
+	case goja.IsUndefined(v) || goja.IsNull(v):
+		return v.String()
+	case goja.IsBigInt(v):
+		return "type bigint (" + v.String() + "n)"
+	case goja.IsNumber(v):
+		return "type number (" + v.String() + ")"
+	}
+	return "type boolean (" + v.String() + ")"
+}
+
+// nameOf returns a function's name, or "" if it has none.
+func nameOf(fn *goja.Object) string {
+	if name := fn.Get("name"); name != nil && goja.IsString(name) {
+		return name.String()
+	}
+	return ""
+}

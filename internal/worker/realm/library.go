@@ -1,0 +1,167 @@
+package realm
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+)
+
+// A Library is one family of built-ins. It costs nothing until a script uses it.
+type Library struct {
+	Name string
+	// Globals and Modules name the exports that are globals, and those that
+	// scripts can import (with or without "node:").
+	Globals, Modules []string
+	// Load makes the exports, once in each realm that needs them.
+	Load func(*Realm) *goja.Object
+	// Patch, if set, changes the engine's own objects in every new realm. Every
+	// run pays for it, so it should only install functions that load the rest.
+	Patch func(*Realm)
+}
+
+// A Catalog indexes the libraries of a realm.
+type Catalog struct {
+	libraries               []Library
+	names, globals, modules map[string]*Library
+}
+
+// NewCatalog indexes libraries.
+func NewCatalog(libraries ...Library) *Catalog {
+	c := &Catalog{libraries, map[string]*Library{}, map[string]*Library{}, map[string]*Library{}}
+	for i := range libraries {
+		lib := &libraries[i]
+		c.names[lib.Name] = lib
+		for _, name := range lib.Globals {
+			c.globals[name] = lib
+		}
+		for _, name := range lib.Modules {
+			c.modules[name] = lib
+		}
+	}
+	return c
+}
+
+// Globals lists the globals that the libraries add.
+func (c *Catalog) Globals() []string { return slices.Sorted(maps.Keys(c.globals)) }
+
+// Modules lists the built-in modules.
+func (c *Catalog) Modules() []string { return slices.Sorted(maps.Keys(c.modules)) }
+
+// HasModule reports whether name, given without "node:", is a built-in module.
+func (c *Catalog) HasModule(name string) bool { return c.modules[name] != nil }
+
+// Library returns the exports of the named library, loading it if need be.
+func (r *Realm) Library(name string) *goja.Object {
+	exports, ok := r.loaded[name]
+	if !ok {
+		exports = r.catalog.names[name].Load(r)
+		r.loaded[name] = exports
+	}
+	return exports
+}
+
+// Loaded reports whether the script has used the named library.
+func (r *Realm) Loaded(name string) bool { return r.loaded[name] != nil }
+
+// BuiltinModule returns a built-in module, named without "node:", or nil. Where
+// a module and a global share a name but differ, the module is the export
+// "node:" + name.
+func (r *Realm) BuiltinModule(name string) goja.Value {
+	lib := r.catalog.modules[name]
+	if lib == nil {
+		return nil
+	}
+	exports := r.Library(lib.Name)
+	if module := exports.Get("node:" + name); module != nil {
+		return module
+	}
+	return exports.Get(name)
+}
+
+// Forward gives o a method that loads a library when first called, and then
+// calls the named export with the same this and arguments.
+func (r *Realm) Forward(o *goja.Object, method string, length int, library, export string) {
+	r.Define(o, method, r.Function(method, length, func(call goja.FunctionCall) goja.Value {
+		return r.Call(r.Library(library).Get(export), call.This, call.Arguments...)
+	}))
+}
+
+func (r *Realm) installLibraries() {
+	_ = r.VM.GlobalObject().SetPrototype(r.VM.NewDynamicObject(lazyGlobals{r}))
+	for _, lib := range r.catalog.libraries {
+		if lib.Patch != nil {
+			lib.Patch(r)
+		}
+	}
+}
+
+// lazyGlobals is the global object's prototype. The first read of a library's
+// global makes it an own property, so a new realm pays nothing for each name.
+type lazyGlobals struct{ r *Realm }
+
+func (g lazyGlobals) Get(name string) goja.Value {
+	lib := g.r.catalog.globals[name]
+	if lib == nil {
+		return nil
+	}
+	v := g.r.Library(lib.Name).Get(name)
+	// This fails only if the script froze the global object; it still gets v.
+	_ = g.r.VM.GlobalObject().DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	return v
+}
+
+func (g lazyGlobals) Has(name string) bool      { return g.r.catalog.globals[name] != nil }
+func (lazyGlobals) Set(string, goja.Value) bool { return false }
+func (lazyGlobals) Delete(string) bool          { return false }
+func (lazyGlobals) Keys() []string              { return nil }
+
+// A Source is a built-in written in JavaScript. Its text is the body of a strict
+// function with three parameters: exports, the object to fill; native, the Go
+// functions given to Evaluate; and library(name), which gives another library's
+// exports. It is compiled once in a process.
+type Source struct {
+	Name, Text string
+
+	once    sync.Once
+	program *goja.Program
+}
+
+func (s *Source) compile() {
+	text := `(function (exports, native, library) {"use strict";` + s.Text + "\n})"
+	tree, err := goja.Parse(builtinPrefix+s.Name, text, parser.WithDisableSourceMaps)
+	if err == nil {
+		s.program, err = goja.CompileAST(tree, true)
+	}
+	if err != nil {
+		panic("built-in " + s.Name + ": " + err.Error())
+	}
+}
+
+// builtinPrefix starts the file name of a Source, whose frames stacks omit.
+const builtinPrefix = "node:"
+
+// Evaluate runs s and returns its exports.
+func (r *Realm) Evaluate(s *Source, natives map[string]Native) *goja.Object {
+	s.once.Do(s.compile)
+	exports, native := r.VM.CreateObject(nil), r.VM.CreateObject(nil)
+	for name, fn := range natives {
+		r.Put(native, name, r.Function(name, 0, fn))
+	}
+	library := r.Function("library", 1, func(call goja.FunctionCall) goja.Value {
+		return r.Library(call.Argument(0).String())
+	})
+	r.Call(r.RunProgram(s.program), goja.Undefined(), exports, native, library)
+	return exports
+}
+
+// RunProgram runs p, and lets whatever it throws travel on.
+func (r *Realm) RunProgram(p *goja.Program) goja.Value {
+	v, err := r.VM.RunProgram(p)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

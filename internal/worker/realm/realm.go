@@ -1,0 +1,181 @@
+// Package realm is a script's world: one goja runtime, its event loop, and the
+// services that built-in libraries are written against.
+package realm
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/loop"
+)
+
+// maxCallDepth bounds the engine's call stack. A call made through a built-in,
+// such as Array.prototype.map, takes two frames.
+const maxCallDepth = 12_000
+
+// A Realm is used by one goroutine, except for VM.Interrupt.
+type Realm struct {
+	VM   *goja.Runtime
+	Job  *wire.Job  // the present run's; set by Begin
+	Loop *loop.Loop // likewise
+
+	// AfterDrain, if set, is called whenever the microtask queue has emptied.
+	AfterDrain func()
+	// Rescue, if set, is offered each uncaught exception and unhandled
+	// rejection, and reports whether the script has a handler that took it.
+	Rescue func(reason goja.Value, rejected *goja.Promise) bool
+
+	catalog    *Catalog
+	loaded     map[string]*goja.Object
+	intrinsics map[string]goja.Value
+	sources    map[string]PositionFunc
+	refusals   map[*goja.Object]int // errors for denied calls, and the calls' IDs
+
+	host    loop.Host
+	origin  time.Time
+	printed int64
+	turn    turn
+}
+
+// New returns a realm whose globals and modules are those of catalog.
+func New(catalog *Catalog) *Realm {
+	r := &Realm{
+		VM:         goja.New(),
+		catalog:    catalog,
+		loaded:     map[string]*goja.Object{},
+		intrinsics: map[string]goja.Value{},
+		sources:    map[string]PositionFunc{},
+	}
+	r.VM.SetMaxCallStackSize(maxCallDepth)
+	r.VM.SetParserOptions(parser.WithDisableSourceMaps)
+	r.VM.SetTimeSource(r.Now)
+	r.VM.SetPromiseRejectionTracker(r.trackRejection)
+	r.prepareTurns()
+	r.forbidCodeGeneration()
+	r.installLibraries()
+	return r
+}
+
+// Begin starts a run. Nothing of an earlier run is left pending.
+func (r *Realm) Begin(job *wire.Job, host loop.Host) {
+	r.Job, r.host, r.printed, r.refusals = job, host, 0, nil
+	r.Loop = loop.New(host, r.Dispatch)
+	r.turn.reset()
+	if r.origin.IsZero() {
+		r.origin = time.Now()
+	}
+}
+
+// Now is the wall clock as the script may see it. It and Elapsed step at the
+// same instants, so that reading both tells no more than reading one.
+func (r *Realm) Now() time.Time {
+	return r.Origin().Add(r.Elapsed())
+}
+
+// Origin is the moment from which Elapsed counts.
+func (r *Realm) Origin() time.Time { return r.origin.Truncate(r.clockStep()) }
+
+// Elapsed is the monotonic clock as the script may see it.
+func (r *Realm) Elapsed() time.Duration {
+	return (time.Since(r.origin) + r.origin.Round(0).Sub(r.Origin())).Truncate(r.clockStep())
+}
+
+func (r *Realm) clockStep() time.Duration {
+	if r.Job == nil {
+		return time.Millisecond
+	}
+	return r.Job.ClockStep
+}
+
+// outputSlack is sent beyond OutputSize, so that the host sees that the output
+// was cut, and can recognise a secret that straddles the cut.
+const outputSlack = 16 << 10
+
+// Muted reports whether further output would be dropped.
+func (r *Realm) Muted() bool { return r.printed >= r.Job.OutputSize+outputSlack }
+
+// Print sends text to the host at once, so that it outlives a kill.
+func (r *Realm) Print(stderr bool, text string) {
+	for text != "" && !r.Muted() {
+		chunk := Clip(text, wire.MaxOutputChunk)
+		r.host.Send(&wire.Output{Stderr: stderr, Text: []byte(chunk)})
+		r.printed += int64(len(chunk))
+		text = text[len(chunk):]
+	}
+}
+
+// Clip returns at most limit bytes of s, without splitting a character.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	end := limit
+	for end > limit-utf8.UTFMax && end > 1 && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return s[:end]
+}
+
+// Native is a function written in Go that scripts can call.
+type Native = func(goja.FunctionCall) goja.Value
+
+// Function returns fn as a function object. Every native function that a script
+// can reach is made here: goja would otherwise name it after its Go symbol.
+func (r *Realm) Function(name string, length int, fn Native) *goja.Object {
+	f := r.VM.ToValue(fn).(*goja.Object)
+	_ = f.DefineDataProperty("name", r.VM.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	if length != 0 {
+		_ = f.DefineDataProperty("length", r.VM.ToValue(length), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	}
+	return f
+}
+
+// Define gives o a property that is writable and configurable but not
+// enumerable, as built-in methods are.
+func (r *Realm) Define(o *goja.Object, name string, v goja.Value) {
+	if err := o.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE); err != nil {
+		panic(err)
+	}
+}
+
+// Put gives o an ordinary own property, whatever its prototypes hold.
+func (r *Realm) Put(o *goja.Object, name string, v goja.Value) {
+	if err := o.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE); err != nil {
+		panic(err)
+	}
+}
+
+// Call calls fn, and lets whatever it throws travel on.
+func (r *Realm) Call(fn, this goja.Value, args ...goja.Value) goja.Value {
+	call, ok := goja.AssertFunction(fn)
+	if !ok {
+		panic(r.NewError("TypeError", "", "the value is not a function"))
+	}
+	v, err := call(this, args...)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Intrinsic returns the value at a dotted path from the global object, such as
+// "Object.prototype.toString", as it was when first asked for.
+func (r *Realm) Intrinsic(path string) goja.Value {
+	v, ok := r.intrinsics[path]
+	if ok {
+		return v
+	}
+	v = r.VM.GlobalObject()
+	for name := range strings.SplitSeq(path, ".") {
+		if v = v.ToObject(r.VM).Get(name); v == nil {
+			v = goja.Undefined()
+		}
+	}
+	r.intrinsics[path] = v
+	return v
+}

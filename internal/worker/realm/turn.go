@@ -1,0 +1,185 @@
+package realm
+
+import (
+	_ "embed" // for bootstrap.js
+	"errors"
+
+	"github.com/dop251/goja"
+)
+
+//go:embed bootstrap.js
+var bootstrapText string
+
+var bootstrap = Source{Name: "bootstrap", Text: bootstrapText}
+
+// Uncaught ends a run in which a value was thrown, or a promise rejected, and
+// nothing handled it.
+type Uncaught struct{ Value goja.Value }
+
+func (*Uncaught) Error() string { return "uncaught exception" }
+
+// Exit ends a run that called process.exit.
+type Exit struct {
+	Code  int
+	Stack []goja.StackFrame
+}
+
+func (*Exit) Error() string { return "exit" }
+
+// ErrInterrupted ends a run that the host asked to stop.
+var ErrInterrupted = errors.New("interrupted")
+
+// turn is the state of a run between and during callbacks.
+type turn struct {
+	bootstrap *goja.Object
+	enter     goja.Callable
+	body      goja.Value // a native that calls task
+	task      func()
+
+	ticks     []func()
+	rejected  []*goja.Promise // in the order of their rejection
+	unhandled map[*goja.Promise]bool
+	end       error
+}
+
+func (t *turn) reset() { t.ticks, t.rejected, t.unhandled, t.end = nil, nil, nil, nil }
+
+func (r *Realm) prepareTurns() {
+	t := &r.turn
+	t.bootstrap = r.Evaluate(&bootstrap, nil)
+	t.enter, _ = goja.AssertFunction(t.bootstrap.Get("enter"))
+	t.body = r.Function("", 0, func(goja.FunctionCall) goja.Value {
+		t.task()
+		return goja.Undefined()
+	})
+}
+
+// Enter runs task and then the microtasks. The error is a *goja.Exception, or
+// one of goja's uncatchable errors.
+func (r *Realm) Enter(task func()) error {
+	r.turn.task = task
+	_, err := r.turn.enter(goja.Undefined(), r.turn.body)
+	return err
+}
+
+// Dispatch runs one callback of the event loop as Node does: the callback, then
+// process.nextTick callbacks and microtasks until both queues are empty, then
+// the check for unhandled rejections. It reports whether the run goes on.
+func (r *Realm) Dispatch(callback func()) bool {
+	return r.Drain(func() {
+		r.Guard(callback)
+		r.runTicks()
+	})
+}
+
+// Drain is Dispatch, except that microtasks come before process.nextTick
+// callbacks, as they do after the body of an ES module.
+func (r *Realm) Drain(task func()) bool {
+	t := &r.turn
+	for t.end == nil {
+		err := r.Enter(task)
+		var thrown *goja.Exception
+		switch {
+		case t.end != nil:
+		case errors.As(err, &thrown):
+			t.end = &Uncaught{thrown.Value()}
+		case err != nil:
+			t.end = err
+		case len(t.ticks) > 0:
+			task = r.runTicks
+		case len(t.rejected) > 0:
+			task = r.reportRejections
+		default:
+			if r.AfterDrain != nil {
+				r.AfterDrain()
+			}
+			return t.end == nil
+		}
+	}
+	r.VM.ClearInterrupt()
+	return false
+}
+
+// Guard runs callback, and treats what it throws as an uncaught exception.
+func (r *Realm) Guard(callback func()) {
+	if thrown := r.VM.Try(callback); thrown != nil {
+		r.Fail(thrown.Value())
+	}
+}
+
+// Fail treats reason as an uncaught exception.
+func (r *Realm) Fail(reason goja.Value) { r.fail(reason, nil) }
+
+func (r *Realm) fail(reason goja.Value, rejected *goja.Promise) {
+	if r.Rescue == nil || r.turn.end != nil || !r.Rescue(reason, rejected) {
+		r.End(&Uncaught{reason})
+	}
+}
+
+// End stops the run before the script's next instruction; no catch or finally
+// block runs. The first reason given stands.
+func (r *Realm) End(reason error) {
+	if r.turn.end == nil {
+		r.turn.end = reason
+	}
+	r.VM.Interrupt(reason)
+}
+
+// Ended returns why the run has ended, or nil if it has not.
+func (r *Realm) Ended() error { return r.turn.end }
+
+// NextTick queues callback as process.nextTick does.
+func (r *Realm) NextTick(callback func()) { r.turn.ticks = append(r.turn.ticks, callback) }
+
+func (r *Realm) runTicks() {
+	t := &r.turn
+	for len(t.ticks) > 0 && t.end == nil {
+		tick := t.ticks[0]
+		t.ticks[0], t.ticks = nil, t.ticks[1:]
+		r.Guard(tick)
+	}
+}
+
+func (r *Realm) trackRejection(p *goja.Promise, operation goja.PromiseRejectionOperation) {
+	t := &r.turn
+	if operation == goja.PromiseRejectionHandle {
+		delete(t.unhandled, p)
+		// The usual case, which must not pile up in a long chain of microtasks.
+		if last := len(t.rejected) - 1; last >= 0 && t.rejected[last] == p {
+			t.rejected = t.rejected[:last]
+		}
+		return
+	}
+	if t.unhandled == nil {
+		t.unhandled = map[*goja.Promise]bool{}
+	}
+	t.unhandled[p] = true
+	t.rejected = append(t.rejected, p)
+}
+
+func (r *Realm) reportRejections() {
+	t := &r.turn
+	rejected := t.rejected
+	t.rejected = nil
+	for _, p := range rejected {
+		if t.unhandled[p] && t.end == nil {
+			delete(t.unhandled, p)
+			r.fail(p.Result(), p)
+		}
+	}
+}
+
+// Then calls one of two functions when v, a promise or any other value, settles.
+func (r *Realm) Then(v goja.Value, fulfilled, rejected func(goja.Value)) {
+	react := func(fn func(goja.Value)) goja.Value {
+		if fn == nil {
+			return goja.Undefined()
+		}
+		return r.Function("", 0, func(call goja.FunctionCall) goja.Value {
+			fn(call.Argument(0))
+			return goja.Undefined()
+		})
+	}
+	promise := r.Call(r.Intrinsic("Promise.resolve"), r.Intrinsic("Promise"), v)
+	r.Call(r.Intrinsic("Promise.prototype.then"), promise, react(fulfilled), react(rejected))
+}
