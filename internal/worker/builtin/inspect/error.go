@@ -1,0 +1,135 @@
+package inspect
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja"
+)
+
+const frameStart = "\n    at"
+
+func (p *printer) isError(o *goja.Object) bool {
+	class, ok := p.r.Intrinsic("Error").(*goja.Object)
+	return kindOf(o) == kindError || ok && p.instanceOf(o, class)
+}
+
+// tryGet is o[name], or undefined if a getter throws: a broken error must still be printable.
+func (p *printer) tryGet(o *goja.Object, name string) goja.Value {
+	v := goja.Undefined()
+	_ = p.r.VM.Try(func() { v = get(o, name) })
+	return v
+}
+
+// errorText renders an error's stack, and adjusts s.keys to what the stack leaves unsaid.
+func (p *printer) errorText(s *shape, o *goja.Object, level int) string {
+	stack := p.stackOf(o, level)
+	name, message := p.tryGet(o, "name"), p.tryGet(o, "message")
+
+	if !p.ShowHidden {
+		s.keys = slices.DeleteFunc(s.keys, func(key goja.Value) bool {
+			if field := p.stringOf(key); field != "name" && field != "message" && field != "stack" {
+				return false
+			}
+			v := p.tryGet(o, key.String())
+			return !goja.IsString(v) || strings.Contains(stack, v.String())
+		})
+	}
+	show := func(name string) {
+		if key := p.r.VM.ToValue(name); !slices.ContainsFunc(s.keys, key.SameAs) {
+			s.keys = append(s.keys, key)
+		}
+	}
+	if _, own := p.describe(o, p.r.VM.ToValue("cause")); own {
+		show("cause")
+	}
+	if errors, ok := p.tryGet(o, "errors").(*goja.Object); ok && kindOf(errors) == kindArray {
+		if _, own := p.describe(o, p.r.VM.ToValue("errors")); own {
+			show("errors")
+		}
+	}
+
+	stack = p.nameClass(s, stack, name)
+
+	// The message may itself hold what looks like frames.
+	from := 0
+	if goja.IsString(message) {
+		if i := strings.Index(stack, message.String()); i > 0 {
+			from = i + len(message.String())
+		}
+	}
+	i := strings.Index(stack[from:], frameStart)
+	if i < 0 {
+		return p.reindent("[" + stack + "]")
+	}
+	header, frames := stack[:from+i], strings.Split(stack[from+i+1:], "\n")
+	if cause, ok := p.tryGet(o, "cause").(*goja.Object); ok && p.isError(cause) {
+		if _, theirs, ok := strings.Cut(p.stackOf(cause, level), frameStart); ok {
+			frames = p.foldShared(frames, strings.Split(frameStart[1:]+theirs, "\n"))
+		}
+	}
+	return p.reindent(header + "\n" + strings.Join(frames, "\n"))
+}
+
+func (p *printer) stackOf(o *goja.Object, level int) string {
+	_ = p.r.VM.Try(func() { p.r.NormalizeError(o) }) // whatever stack it has is shown all the same
+	stack := p.tryGet(o, "stack")
+	if stack.ToBoolean() && goja.IsString(stack) {
+		return stack.String()
+	}
+	text := "[object Error]"
+	_ = p.r.VM.Try(func() { text = p.call("Error.prototype.toString", o).String() })
+	if stack.ToBoolean() {
+		p.open, p.indent = append(p.open, o), p.indent+4
+		text += "\n    " + p.value(stack, level+1)
+		p.open, p.indent = p.open[:len(p.open)-1], p.indent-4
+	}
+	return text
+}
+
+// nameClass works the error's class into the start of its stack, where a subclass has only inherited a name.
+func (p *printer) nameClass(s *shape, stack string, nameValue goja.Value) string {
+	name := "Error"
+	if !goja.IsUndefined(nameValue) && !goja.IsNull(nameValue) {
+		name = p.stringOf(nameValue)
+		if !goja.IsString(nameValue) {
+			return strings.Replace(stack, name, name+" ["+s.title("Error", "")+"]", 1)
+		}
+	}
+	if s.orphan {
+		if first := stack[:strings.IndexAny(stack+":", ":\n")]; strings.HasSuffix(first, "Error") {
+			name = first
+		}
+	}
+	rest, ok := strings.CutPrefix(stack, name)
+	if !ok || !strings.HasSuffix(name, "Error") || rest != "" && rest[0] != ':' && rest[0] != '\n' {
+		return stack
+	}
+	title := s.title(name, "")
+	if !strings.Contains(title, name) {
+		title += " [" + name + "]"
+	}
+	return title + rest
+}
+
+// foldShared abridges the first long run of frames that an error has in common with its cause.
+func (p *printer) foldShared(frames, cause []string) []string {
+	const shortestRun = 4
+	first := make(map[string]int, len(cause))
+	for i, frame := range slices.Backward(cause) {
+		first[frame] = i
+	}
+	for i, frame := range frames {
+		j, ok := first[frame]
+		n := 0
+		for ok && i+n < len(frames) && j+n < len(cause) && frames[i+n] == cause[j+n] {
+			n++
+		}
+		if n >= shortestRun {
+			note := "    ... " + strconv.Itoa(n-2) + " lines matching cause stack trace ..."
+			return slices.Replace(frames, i+1, i+n-1, p.paint(note, styleUndefined))
+		}
+	}
+	return frames
+}
