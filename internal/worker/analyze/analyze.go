@@ -1,0 +1,179 @@
+// Package analyze applies the validator's rules to a script's syntax tree.
+//
+// Its findings are advice: a script can hide anything from them by computing
+// it, and is then stopped by the engine or by its limits. So where the tree
+// leaves doubt, the rules accept the script or only warn.
+//
+// There are two passes, each linear in the size of the tree. The first
+// (scope.go) ties every name to its variable. The second (check.go, loop.go)
+// judges each expression by what it is (value.go) and how it is used.
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dop251/goja/file"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/compile"
+)
+
+// perRule is each rule's share of wire.MaxFindings. Users may ignore a rule, so
+// its findings must never displace another's. One place is kept for
+// tooManyImports.
+const perRule = (wire.MaxFindings - 1) / ruleCount
+
+// Script reports what the script imports and which rules it breaks, both in
+// source order. available says whether a module can be imported. The tree is
+// not changed.
+func Script(t compile.Tree, available func(module string) bool) *wire.Analysis {
+	c := check(t.Body)
+	r := report{position: t.Position, kept: map[string]int{}}
+	imports := r.imports(t.Imports, c.requires, available)
+	r.add(append(r.pending, c.notes...))
+	slices.SortStableFunc(r.findings, func(a, b wire.Finding) int {
+		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
+	})
+	return &wire.Analysis{Imports: imports, Findings: r.findings}
+}
+
+// A place is an index on the tree, or a position in the caller's source once
+// that is known. Finding the position is costly, so it is put off.
+type place struct {
+	idx          file.Idx
+	line, column int
+}
+
+// A note is a finding that is not worded yet.
+type note struct {
+	place
+	problem problem
+	name    string
+}
+
+// A request is one import or require of a module.
+type request struct {
+	place
+	name     string
+	optional bool // inside a try block that has a catch
+}
+
+type report struct {
+	position func(file.Idx) (line, column int)
+	pending  []note
+	findings []wire.Finding
+	kept     map[string]int // by rule
+}
+
+// locate fills in p's position and reports whether the caller wrote that code.
+func (r *report) locate(p *place) bool {
+	if p.line == 0 && p.idx != 0 {
+		p.line, p.column = r.position(p.idx)
+	}
+	return p.line != 0
+}
+
+// add keeps each rule's share of notes, the gravest first, so that warnings
+// cannot hide an error either.
+func (r *report) add(notes []note) {
+	slices.SortStableFunc(notes, func(a, b note) int {
+		return cmp.Compare(problems[b.problem].severity, problems[a.problem].severity)
+	})
+	for _, n := range notes {
+		rule := problems[n.problem].rule
+		if r.kept[rule] < perRule && r.locate(&n.place) && r.keep(n) {
+			r.kept[rule]++
+		}
+	}
+}
+
+// keep adds a finding unless it is there already: lowering repeats expressions.
+func (r *report) keep(n note) bool {
+	f := describe(n.problem, n.name)
+	f.Line, f.Column = n.line, n.column
+	if slices.Contains(r.findings, f) {
+		return false
+	}
+	r.findings = append(r.findings, f)
+	return true
+}
+
+// imports lists the modules that the script names, and notes those it may not.
+func (r *report) imports(imports []compile.Import, requires []request, available func(string) bool) []string {
+	var requests []request
+	for _, imp := range imports {
+		at := place{line: imp.Line, column: imp.Column}
+		if imp.Dynamic {
+			r.pending = append(r.pending, note{place: at, problem: importCalled})
+		}
+		if !imp.Dynamic || imp.Name != "" {
+			requests = append(requests, request{place: at, name: imp.Name})
+		}
+	}
+	requests = r.merge(requests, requires)
+
+	var names []string
+	listed := map[string]bool{}
+	full := false
+	for _, req := range requests {
+		// A name that Analysis.Imports cannot hold in full cannot be judged by
+		// the host, so it is refused.
+		if len(req.name) > wire.MaxName || !available(req.name) {
+			missing := moduleMissing
+			if req.optional {
+				missing = optionalModuleMissing
+			}
+			r.pending = append(r.pending, note{req.place, missing, req.name})
+		}
+		switch name := clip(req.name); {
+		case listed[name] || full:
+		case len(names) < wire.MaxImports:
+			listed[name] = true
+			names = append(names, name)
+		case r.locate(&req.place):
+			full = r.keep(note{req.place, tooManyImports, strconv.Itoa(wire.MaxImports)})
+		}
+	}
+	return names
+}
+
+// merge puts imports and require calls in source order. It drops the calls that
+// the compiler wrote in place of an import.
+func (r *report) merge(imports, requires []request) []request {
+	if len(imports) == 0 {
+		return requires
+	}
+	imported := make(map[string]bool, len(imports))
+	for _, imp := range imports {
+		imported[clip(imp.name)] = true
+	}
+	all := imports
+	for _, req := range requires {
+		if !imported[clip(req.name)] && r.locate(&req.place) {
+			all = append(all, req)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b request) int {
+		return cmp.Or(a.line-b.line, a.column-b.column)
+	})
+	return all
+}
+
+// clip cuts a name to wire.MaxName bytes of whole characters.
+func clip(name string) string {
+	return strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
+}
+
+// printable keeps a script's text from breaking the line it is quoted on.
+func printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '"' || !unicode.IsPrint(r) {
+			return '?'
+		}
+		return r
+	}, clip(name))
+}
