@@ -34,7 +34,7 @@ func Script(t compile.Tree, available func(module string) bool) *wire.Analysis {
 	c := check(t.Body)
 	r := report{position: t.Position, kept: map[string]int{}}
 	imports := r.imports(t.Imports, c.requires, available)
-	r.add(append(r.pending, c.notes...))
+	r.add(append(c.notes, r.pending...))
 	slices.SortStableFunc(r.findings, func(a, b wire.Finding) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
 	})
@@ -80,13 +80,12 @@ func (r *report) locate(p *place) bool {
 // add keeps each rule's share of notes, the gravest first, so that warnings
 // cannot hide an error either.
 func (r *report) add(notes []note) {
-	slices.SortStableFunc(notes, func(a, b note) int {
-		return cmp.Compare(problems[b.problem].severity, problems[a.problem].severity)
-	})
-	for _, n := range notes {
-		rule := problems[n.problem].rule
-		if r.kept[rule] < perRule && r.locate(&n.place) && r.keep(n) {
-			r.kept[rule]++
+	for severity := wire.Error; severity >= wire.Info; severity-- {
+		for _, n := range notes {
+			p := &problems[n.problem]
+			if p.severity == severity && r.kept[p.rule] < perRule && r.locate(&n.place) && r.keep(n) {
+				r.kept[p.rule]++
+			}
 		}
 	}
 }

@@ -27,9 +27,14 @@ const (
 // A checker is the second pass.
 type checker struct {
 	names
-	values  map[ast.Expression]value
-	steps   int                 // taken by valueOf for answers that it did not keep
 	visitor func(ast.Node) bool // c.visit, bound once
+
+	// What remember keeps. Parts are checked before the whole, so the last
+	// answer is the one most often needed.
+	values    map[ast.Expression]value
+	steps     int
+	last      ast.Expression
+	lastValue value
 
 	flow     flow
 	catching bool // inside a try block that has a catch, of any function
@@ -203,7 +208,7 @@ func (c *checker) assign(target, source ast.Expression) {
 func (c *checker) useAs(target, source ast.Expression) use {
 	switch t := target.(type) {
 	case *ast.Identifier:
-		v := c.variables[t]
+		v := c.variables.of(t)
 		if source != nil && v.constant() == source && v.read && c.valueOf(t).kind != unknown {
 			return aliased
 		}
@@ -237,7 +242,7 @@ func (c *checker) target(target ast.Expression) {
 }
 
 func (c *checker) identifier(id *ast.Identifier, u use) {
-	if c.variables[id] == nil {
+	if c.variables.of(id) == nil {
 		c.access(value{kind: globalObject}, string(id.Name), id.Idx, u)
 		return
 	}
@@ -318,11 +323,11 @@ func (c *checker) judge(v value, at file.Idx, u use) {
 
 // call checks a call, a new or a tagged template, whose result has the use u.
 func (c *checker) call(callee ast.Expression, args []ast.Expression, u use) {
-	f := c.valueOf(callee)
 	c.expression(callee, called)
+	f := c.valueOf(callee)
 	c.noteCall(callee, f)
 	first, second := argument(args, 0), argument(args, 1)
-	firstUse, restUse := passed, passed
+	argumentUse, restUse := passed, passed
 	switch {
 	case f.isGlobal("require"):
 		c.require(callee, first)
@@ -330,7 +335,7 @@ func (c *checker) call(callee ast.Expression, args []ast.Expression, u use) {
 		// x.constructor("…")(): only a function constructor gives a function.
 		c.note(constructorUsed, nameIdx(callee), "")
 	case f.is("Reflect", "construct"), f.is("Reflect", "apply"):
-		firstUse = forwarded
+		argumentUse = forwarded
 	case f.is("Reflect", "get") && second != nil:
 		c.access(c.valueOf(first), c.textOf(second), second.Idx0(), u)
 	case f.is("Reflect", "set") && second != nil:
@@ -338,11 +343,11 @@ func (c *checker) call(callee ast.Expression, args []ast.Expression, u use) {
 	case writesFirstArgument(f):
 		c.write(c.valueOf(first), nameIdx(callee))
 	case f.kind == method && f.owner == "console":
-		firstUse, restUse = inspected, inspected
+		argumentUse, restUse = inspected, inspected
 	}
-	c.expression(first, firstUse)
-	for _, arg := range args[min(1, len(args)):] {
-		c.expression(arg, restUse)
+	for _, arg := range args {
+		c.expression(arg, argumentUse)
+		argumentUse = restUse
 	}
 }
 

@@ -208,7 +208,7 @@ func (c *checker) alwaysTrue(test ast.Expression) bool {
 		test, want = not.Operand, !want
 	}
 	if id, ok := test.(*ast.Identifier); ok {
-		if v := c.variables[id]; v != nil && v.initialised {
+		if v := c.variables.of(id); v != nil && v.initialised {
 			test = v.constant()
 		}
 	}

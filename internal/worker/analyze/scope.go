@@ -8,33 +8,9 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
-// A variable is a name that the script declares.
-type variable struct {
-	name    unistring.String
-	depth   int       // of its scope
-	shadows *variable // the same name, further out
-
-	writes      int
-	source      ast.Expression // what the last write gave it; nil if not known
-	initialised bool           // by let or const, so it is never read before that write
-	read        bool
-
-	valued bool // the second pass has worked out value
-	value  value
-}
-
-// constant gives the one expression that is ever assigned to v, or nil.
-func (v *variable) constant() ast.Expression {
-	if v == nil || v.writes != 1 {
-		return nil
-	}
-	return v.source
-}
-
 // names is what the first pass learns.
 type names struct {
-	// variables has no entry for an identifier that names a global.
-	variables map[*ast.Identifier]*variable
+	variables references
 	// picks restates each property of a pattern as the member that it reads:
 	// const {a} = o reads o["a"]. Left is nil when o is not known.
 	picks map[ast.Property]*ast.BracketExpression
@@ -58,7 +34,7 @@ type resolver struct {
 func resolve(script *ast.FunctionLiteral) names {
 	r := &resolver{
 		names: names{
-			variables:  map[*ast.Identifier]*variable{},
+			variables:  newReferences(script),
 			picks:      map[ast.Property]*ast.BracketExpression{},
 			ownMethods: map[string]bool{},
 		},
@@ -350,7 +326,7 @@ func patternProperty(p ast.Property) (key, target, fallback ast.Expression) {
 func (r *resolver) lookup(id *ast.Identifier) *variable {
 	v := r.visible[id.Name]
 	if v != nil {
-		r.variables[id] = v
+		r.variables.add(id, v)
 	}
 	return v
 }

@@ -166,6 +166,9 @@ func (c *checker) valueOf(e ast.Expression) value {
 // steps of working it out again, and most take no more.
 func (c *checker) remember(e ast.Expression) value {
 	const cheap = 4
+	if e == c.last {
+		return c.lastValue
+	}
 	if v, ok := c.values[e]; ok {
 		return v
 	}
@@ -175,11 +178,12 @@ func (c *checker) remember(e ast.Expression) value {
 		c.values[e] = v
 		c.steps = before
 	}
+	c.last, c.lastValue = e, v
 	return v
 }
 
 func (c *checker) valueOfName(id *ast.Identifier) value {
-	variable := c.variables[id]
+	variable := c.variables.of(id)
 	if variable == nil {
 		return value{kind: globalObject}.member(string(id.Name))
 	}
