@@ -1,0 +1,129 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// CanMeter reports whether [Process.Meter] works on this system.
+const CanMeter = true
+
+// A gauge measures one process. It keeps /proc/PID/status open, which is cheap
+// to read again and never comes to describe a later process with the same id.
+type gauge struct {
+	pid int
+	fd  int
+	err error // why fd could not be opened
+	buf []byte
+}
+
+func openGauge(pid int) gauge {
+	path := "/proc/" + strconv.Itoa(pid) + "/status"
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err == nil {
+		return gauge{pid: pid, fd: fd, buf: make([]byte, 2048)}
+	}
+	if errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
+		return gauge{err: errExited}
+	}
+	return gauge{err: &os.PathError{Op: "open", Path: path, Err: err}}
+}
+
+func (g *gauge) close() {
+	if g.err == nil {
+		_ = unix.Close(g.fd)
+		g.err = errExited
+	}
+}
+
+// status returns the file's text, which is valid until the next call.
+func (g *gauge) status() (status, error) {
+	for g.err == nil {
+		switch n, err := unix.Pread(g.fd, g.buf, 0); {
+		case errors.Is(err, unix.EINTR):
+		case errors.Is(err, unix.ESRCH):
+			return nil, errExited
+		case err != nil:
+			return nil, fmt.Errorf("reading the status of process %d: %w", g.pid, err)
+		case n < len(g.buf):
+			return g.buf[:n], nil
+		default:
+			g.buf = make([]byte, 2*len(g.buf))
+		}
+	}
+	return nil, g.err
+}
+
+func (g *gauge) read() (Sample, error) {
+	// The clock goes by id, so it is read first: the status then shows that
+	// the id was still this process's.
+	const cpuClockSched = 2
+	var cpu unix.Timespec
+	clockErr := unix.ClockGettime(int32(^g.pid<<3|cpuClockSched), &cpu)
+	text, err := g.status()
+	if err != nil {
+		return Sample{}, err
+	}
+	sample, err := text.memory()
+	if err != nil {
+		return Sample{}, err
+	}
+	if clockErr != nil {
+		return Sample{}, fmt.Errorf("reading the CPU clock of process %d: %w", g.pid, clockErr)
+	}
+	sample.CPU = time.Duration(cpu.Nano())
+	return sample, nil
+}
+
+func (g *gauge) parent() (int, error) {
+	text, err := g.status()
+	return int(text.number("\nPPid:")), err
+}
+
+// reaped reports whether the id may now be another process's.
+func (g *gauge) reaped() bool {
+	_, err := g.status()
+	return errors.Is(err, errExited)
+}
+
+// ended reports whether nothing of an exited process still runs. One whose main
+// thread alone has exited looks like a zombie, and cannot be metered.
+func (g *gauge) ended() bool {
+	text, err := g.status()
+	return errors.Is(err, errExited) || err == nil && text.number("\nThreads:") <= 1
+}
+
+// A status is the text of /proc/PID/status. Keys are sought with the newline
+// before them, which the kernel escapes in the one field that a process sets.
+type status []byte
+
+func (s status) memory() (Sample, error) {
+	const kiB = 1024
+	resident := s.number("\nVmRSS:")
+	if resident == 0 && s.number("\nVmSize:") == 0 {
+		return Sample{}, errExited // it has no address space left
+	}
+	// This is RssAnon + RssShmem, and errs high on kernels that give no parts.
+	files := s.number("\nRssFile:")
+	memory := resident - files + s.number("\nVmSwap:")
+	return Sample{Memory: memory * kiB, PeakMemory: max(memory, s.number("\nVmHWM:")-files) * kiB}, nil
+}
+
+// number returns the number after key, or 0 if there is none.
+func (s status) number(key string) int64 {
+	_, rest, _ := bytes.Cut(s, []byte(key))
+	var n int64
+	for _, c := range bytes.TrimLeft(rest, " \t") {
+		if c < '0' || c > '9' {
+			break
+		}
+		n = 10*n + int64(c-'0')
+	}
+	return n
+}

@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+)
+
+// launcher is the one thread that starts every worker. The kernel sends the
+// parent-death signal when the thread that started a child ends, and Go ends
+// any thread whose goroutine exits while locked to it. So a goroutine holds
+// this one, for as long as there are workers.
+var launcher struct {
+	sync.Mutex
+	workers  int
+	requests chan func()
+}
+
+// launch starts cmd. If it succeeds, landed must follow the reaping of cmd.
+func launch(cmd *exec.Cmd) error {
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+
+	launcher.Lock()
+	if launcher.workers++; launcher.workers == 1 {
+		launcher.requests = make(chan func())
+		go serveLaunches(launcher.requests)
+	}
+	requests := launcher.requests
+	launcher.Unlock()
+
+	result := make(chan error, 1)
+	requests <- func() { result <- cmd.Start() }
+	err := <-result
+	if err != nil {
+		landed()
+	}
+	return err
+}
+
+func landed() {
+	launcher.Lock()
+	defer launcher.Unlock()
+	if launcher.workers--; launcher.workers == 0 {
+		close(launcher.requests)
+	}
+}
+
+func serveLaunches(requests <-chan func()) {
+	runtime.LockOSThread()
+	// The thread must outlive this goroutine: the host's other children may
+	// have been started from it.
+	defer runtime.UnlockOSThread()
+	for start := range requests {
+		start()
+	}
+}

@@ -1,0 +1,12 @@
+//go:build !amd64 && !arm64
+
+package confine
+
+import (
+	"errors"
+	"runtime"
+)
+
+func installFilter() error {
+	return errors.New("there is no system call filter for linux/" + runtime.GOARCH)
+}
