@@ -76,7 +76,8 @@ func checkBuildMode(mode string) error {
 }
 
 // loadedByPlugin is set if package plugin ran this package's initialisers.
-var loadedByPlugin = calledFrom("plugin.open")
+// Workers, which start nothing, are spared the search.
+var loadedByPlugin = os.Getenv(wire.WorkerVariable) == "" && calledFrom("plugin.open")
 
 func calledFrom(function string) bool {
 	var callers [16]uintptr
