@@ -120,21 +120,25 @@ func (c *console) group(call goja.FunctionCall) {
 func (c *console) groupEnd(goja.FunctionCall) { c.groups = max(c.groups-1, 0) }
 
 // labelOf is the name of the counter or timer that a call is about.
-func labelOf(call goja.FunctionCall) string {
-	if v := call.Argument(0); !goja.IsUndefined(v) {
-		return v.ToString().String()
+func (c *console) labelOf(call goja.FunctionCall) string {
+	v := call.Argument(0)
+	if _, ok := v.(*goja.Symbol); ok {
+		panic(c.r.VM.NewTypeError("Cannot convert a Symbol value to a string"))
 	}
-	return "default"
+	if goja.IsUndefined(v) {
+		return "default"
+	}
+	return v.String()
 }
 
 func (c *console) count(call goja.FunctionCall) {
-	label := labelOf(call)
+	label := c.labelOf(call)
 	c.counts[label]++
 	c.forward("log", c.r.VM.ToValue(label+": "+strconv.Itoa(c.counts[label])))
 }
 
 func (c *console) countReset(call goja.FunctionCall) {
-	label := labelOf(call)
+	label := c.labelOf(call)
 	if c.counts[label] == 0 {
 		c.warning("Count for '" + label + "' does not exist")
 	}
@@ -142,7 +146,7 @@ func (c *console) countReset(call goja.FunctionCall) {
 }
 
 func (c *console) time(call goja.FunctionCall) {
-	label := labelOf(call)
+	label := c.labelOf(call)
 	if _, running := c.timers[label]; running {
 		c.warning("Label '" + label + "' already exists for console.time()")
 		return
@@ -150,10 +154,12 @@ func (c *console) time(call goja.FunctionCall) {
 	c.timers[label] = c.r.Elapsed()
 }
 
-func (c *console) timeLog(call goja.FunctionCall) { c.report("timeLog", labelOf(call), after(call, 1)) }
+func (c *console) timeLog(call goja.FunctionCall) {
+	c.report("timeLog", c.labelOf(call), after(call, 1))
+}
 
 func (c *console) timeEnd(call goja.FunctionCall) {
-	label := labelOf(call)
+	label := c.labelOf(call)
 	c.report("timeEnd", label, nil)
 	delete(c.timers, label)
 }

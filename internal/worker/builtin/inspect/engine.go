@@ -144,7 +144,7 @@ func functionType(o *goja.Object) string {
 	return "Function"
 }
 
-// namedKeys lists the own string keys of an array or typed array, enumerable or not, other than its indices.
+// namedKeys lists the own string keys of an indexed object, enumerable or not, other than its elements.
 func namedKeys(o *goja.Object) ([]string, bool) {
 	names := field(inside(o), "baseObject", "propNames")
 	if names.Kind() != reflect.Slice || names.Type().Elem().Kind() != reflect.String {

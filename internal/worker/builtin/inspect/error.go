@@ -24,7 +24,10 @@ func (p *printer) tryGet(o *goja.Object, name string) goja.Value {
 
 // errorText renders an error's stack, and adjusts s.keys to what the stack leaves unsaid.
 func (p *printer) errorText(s *shape, o *goja.Object, level int) string {
-	stack := p.stackOf(o, level)
+	stack, ok := p.stackOf(o, level)
+	if !ok {
+		return "[object Error]"
+	}
 	name, message := p.tryGet(o, "name"), p.tryGet(o, "message")
 
 	if !p.ShowHidden {
@@ -65,34 +68,55 @@ func (p *printer) errorText(s *shape, o *goja.Object, level int) string {
 	}
 	header, frames := stack[:from+i], strings.Split(stack[from+i+1:], "\n")
 	if cause, ok := p.tryGet(o, "cause").(*goja.Object); ok && p.isError(cause) {
-		if _, theirs, ok := strings.Cut(p.stackOf(cause, level), frameStart); ok {
+		causeStack, _ := p.stackOf(cause, level)
+		if _, theirs, ok := strings.Cut(causeStack, frameStart); ok {
 			frames = p.foldShared(frames, strings.Split(frameStart[1:]+theirs, "\n"))
 		}
 	}
 	return p.reindent(header + "\n" + strings.Join(frames, "\n"))
 }
 
-func (p *printer) stackOf(o *goja.Object, level int) string {
+// stackOf gives an error's stack, or its name and message if it has none. It reports false if even those throw.
+func (p *printer) stackOf(o *goja.Object, level int) (text string, ok bool) {
+	if budget := maxNesting; !p.hasFiniteText(o, &budget) {
+		return "", false
+	}
 	_ = p.r.VM.Try(func() { p.r.NormalizeError(o) }) // whatever stack it has is shown all the same
 	stack := p.tryGet(o, "stack")
 	if stack.ToBoolean() && goja.IsString(stack) {
-		return stack.String()
+		return stack.String(), true
 	}
-	text := "[object Error]"
-	_ = p.r.VM.Try(func() { text = p.call("Error.prototype.toString", o).String() })
+	if p.r.VM.Try(func() { text = p.call("Error.prototype.toString", o).String() }) != nil {
+		return "", false
+	}
 	if stack.ToBoolean() {
-		p.open, p.indent = append(p.open, o), p.indent+4
-		text += "\n    " + p.value(stack, level+1)
-		p.open, p.indent = p.open[:len(p.open)-1], p.indent-4
+		inner := *p
+		inner.open, inner.indent, inner.Compact = append(p.open, o), p.indent+4, 0
+		text += "\n    " + inner.value(stack, level+1)
 	}
-	return text
+	return text, true
+}
+
+// hasFiniteText reports whether following errors through their names and messages ends within budget. goja would
+// overflow the Go stack in writing the header of an error that is its own name.
+func (p *printer) hasFiniteText(o *goja.Object, budget *int) bool {
+	for _, field := range [...]string{"name", "message"} {
+		if inner, ok := p.tryGet(o, field).(*goja.Object); ok && p.isError(inner) {
+			if *budget--; *budget < 0 || !p.hasFiniteText(inner, budget) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // nameClass works the error's class into the start of its stack, where a subclass has only inherited a name.
 func (p *printer) nameClass(s *shape, stack string, nameValue goja.Value) string {
 	name := "Error"
 	if !goja.IsUndefined(nameValue) && !goja.IsNull(nameValue) {
-		name = p.stringOf(nameValue)
+		if p.r.VM.Try(func() { name = p.stringOf(nameValue) }) != nil {
+			return stack
+		}
 		if !goja.IsString(nameValue) {
 			return strings.Replace(stack, name, name+" ["+s.title("Error", "")+"]", 1)
 		}

@@ -59,11 +59,15 @@ func (p *printer) appendSymbols(keys []goja.Value, o *goja.Object) []goja.Value 
 	return keys
 }
 
-// listKeys is ownKeys for an array or a typed array, without its indices.
+// listKeys is ownKeys for an array, a typed array or a String object, without its indices.
 func (p *printer) listKeys(o *goja.Object) []goja.Value {
 	names, ok := namedKeys(o)
 	if !ok {
 		names = o.GetOwnPropertyNames()
+	}
+	// goja adds the properties of a regular expression's match in an order of its own.
+	if i := slices.Index(names, "input"); i >= 0 && slices.Equal(names[i:min(i+3, len(names))], []string{"input", "index", "groups"}) {
+		names[i], names[i+1] = names[i+1], names[i]
 	}
 	var keys []goja.Value
 	for _, name := range names {

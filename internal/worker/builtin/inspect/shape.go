@@ -99,10 +99,16 @@ func (s *shape) qualify(usual, text string) string {
 }
 
 func (p *printer) regExp(o *goja.Object, orphan bool) string {
-	if orphan { // source and flags are inherited getters
-		o = p.call("RegExp", goja.Undefined(), o).ToObject(p.r.VM)
+	if !orphan {
+		return p.call("RegExp.prototype.toString", o).String()
 	}
-	return p.call("RegExp.prototype.toString", o).String()
+	text := "/" + p.builtinGetter("RegExp", "source", o).String() + "/"
+	for i, flag := range [...]string{"global", "ignoreCase", "multiline", "dotAll", "unicode", "sticky"} {
+		if p.builtinGetter("RegExp", flag, o).ToBoolean() {
+			text += "gimsuy"[i : i+1]
+		}
+	}
+	return text
 }
 
 // identify fills in the names that o goes by.
@@ -162,6 +168,10 @@ func (p *printer) function(s *shape, o *goja.Object) string {
 		return p.class(s, o)
 	}
 	s.fallback = typ
+	// goja puts a function's prototype property before its length and name.
+	if len(s.keys) >= 3 && s.keys[0].String() == "prototype" && s.keys[1].String() == "length" && s.keys[2].String() == "name" {
+		s.keys[0], s.keys[1], s.keys[2] = s.keys[1], s.keys[2], s.keys[0]
+	}
 	text := "[" + typ
 	if s.orphan {
 		text += " (null prototype)"
@@ -173,6 +183,9 @@ func (p *printer) function(s *shape, o *goja.Object) string {
 		text += ": " + name.String() + "]"
 	default:
 		text += " (anonymous)]"
+	}
+	if typ == "AsyncFunction" && s.class == "Function" { // goja gives async methods the plain prototype
+		s.class = typ
 	}
 	if !s.orphan && s.class != typ {
 		text += " " + s.class
@@ -214,12 +227,15 @@ func (p *printer) class(s *shape, o *goja.Object) string {
 
 func (p *printer) boxed(s *shape, o *goja.Object) {
 	v := unbox(o)
-	s.keys = p.ownKeys(o)
+	if o.ClassName() == "String" {
+		s.keys = p.listKeys(o)
+	} else {
+		s.keys = p.ownKeys(o)
+	}
 	switch _, symbol := v.(*goja.Symbol); {
 	case o.ClassName() == "String":
 		s.fallback, s.baseStyle = "String", styleString
 		v = p.call("String.prototype.valueOf", o)
-		s.keys = s.keys[min(len(s.keys), length16(v.String())):]
 	case symbol:
 		s.fallback, s.baseStyle = "Symbol", styleSymbol
 	case goja.IsNumber(v):
@@ -275,10 +291,6 @@ func (p *printer) opaque(s *shape, o *goja.Object, level int) {
 		s.fallback, s.items = "WeakMap", p.unknownItems
 	case kindWeakSet:
 		s.fallback, s.items = "WeakSet", p.unknownItems
-	default:
-		if s.orphan && o == p.r.VM.GlobalObject() {
-			s.fallback = "global"
-		}
 	}
 }
 
