@@ -25,8 +25,9 @@ for (const options of variants) {
 }
 console.log(inspect([[[1]]], true, 0, true), inspect([[[[1]]]], false, null), inspect("text"), inspect());
 console.log(inspect({ [inspect.custom]: (depth, options) => `${depth} ${options.extra}` }, { depth: null, extra: 1 }));
+for (const breakLength of [80, Infinity]) console.log(inspect([{ [inspect.custom]: () => "a\nb" }, 1], { compact: true, breakLength }));
 console.log(inspect.defaultOptions);
 inspect.defaultOptions.depth = 0;
-console.log({ a: {  b: 1 } });
+console.log({ a: { b: 1 } });
 inspect.defaultOptions = { depth: 5, maxArrayLength: 1 };
 console.log([[[[[1, 2]]]]]);

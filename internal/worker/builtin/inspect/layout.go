@@ -66,7 +66,7 @@ func (p *printer) fits(s *shape, entries []string, used int) bool {
 		return false
 	}
 	if math.IsInf(p.BreakLength, 1) {
-		return true
+		return !slices.ContainsFunc(entries, hasNewline)
 	}
 	room := p.BreakLength - float64(used+len(entries))
 	for _, entry := range entries {
