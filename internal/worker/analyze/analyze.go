@@ -140,19 +140,14 @@ func (r *report) imports(imports []compile.Import, requires []request, available
 	return names
 }
 
-// merge puts imports and require calls in source order. It drops the calls that
-// the compiler wrote in place of an import.
+// merge puts imports and require calls in source order.
 func (r *report) merge(imports, requires []request) []request {
 	if len(imports) == 0 {
 		return requires
 	}
-	imported := make(map[string]bool, len(imports))
-	for _, imp := range imports {
-		imported[clip(imp.name)] = true
-	}
 	all := imports
 	for _, req := range requires {
-		if !imported[clip(req.name)] && r.locate(&req.place) {
+		if r.locate(&req.place) {
 			all = append(all, req)
 		}
 	}

@@ -185,7 +185,7 @@ func (c *checker) noteCall(callee ast.Expression, f value) {
 		c.flow.leave(everything)
 		return
 	}
-	if plainFunction(f) || isCompilerWrapper(callee) {
+	if plainFunction(f) {
 		return
 	}
 	if dot, ok := callee.(*ast.DotExpression); ok {

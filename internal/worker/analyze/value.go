@@ -55,12 +55,12 @@ func constantText(s string) value {
 
 // member gives the value of v[name]. The name is "" when it is not constant.
 func (v value) member(name string) value {
-	switch {
-	case name == "":
+	switch name {
+	case "":
 		return value{}
-	case name == "constructor":
+	case "constructor":
 		return v.constructor()
-	case name == "__proto__":
+	case "__proto__":
 		return v.prototypeOf()
 	}
 	switch v.kind {
@@ -72,8 +72,6 @@ func (v value) member(name string) value {
 			return value{kind: builtinPrototype}
 		case name == "require" && v.name == "module":
 			return globalNamed("require")
-		case name == "default" && v.name == "process": // of import process from "process"
-			return v
 		case name == "mainModule" && v.name == "process":
 			return globalNamed("module")
 		case builtinClass(v.name) || builtinNamespace(v.name):
@@ -285,17 +283,8 @@ func (c *checker) valueOfCall(e *ast.CallExpression) value {
 		if name := c.textOf(first); name == "process" || name == "node:process" {
 			return globalNamed("process")
 		}
-	case isCompilerWrapper(e.Callee):
-		return c.valueOf(first)
 	}
 	return value{}
-}
-
-// isCompilerWrapper recognises the esbuild functions that give back their first
-// argument, or as good as.
-func isCompilerWrapper(callee ast.Expression) bool {
-	id, ok := callee.(*ast.Identifier)
-	return ok && (id.Name == "__name" || id.Name == "__toESM")
 }
 
 // textOf gives the constant string that e is, or "".
