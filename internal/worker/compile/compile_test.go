@@ -323,7 +323,7 @@ func TestSyntaxErrors(t *testing.T) {
 		{"function f() { await g() }", "1:16", "await", "async"},
 		{"1;\n/a/d.exec('')", "2:1", `flag "d"`, "match.index"},
 		{"let a: 1 = /a/v", "1:12", `flag "v"`, `"u"`},
-		{"x = /(/", "1:5", "", ""},
+		{"x = /(/", "1:5", "Invalid regular expression /(/: missing closing )", ""},
 		{"const a = <div className='a'>hi</div>", "1:16", "JSX", "template literal"},
 		{"return (\n<ul>\n<li>a</li></ul>)", "3:14", "JSX", "template literal"},
 		{"f(<Item a={1} />)", "1:9", "JSX", ""},

@@ -63,13 +63,15 @@ func (c *compiler) explain(f *failure) *SyntaxError {
 	}
 	if flags, ok := strings.CutPrefix(message, "Invalid flags supplied to RegExp constructor "); ok {
 		message, hint = explainFlags(strings.Trim(flags, "'"))
+	} else if strings.HasPrefix(message, "Invalid regular expression") {
+		message = explainPattern(message, s.raw(i))
 	} else if s.isJSX(i) {
 		message, hint = "JSX is not supported", "Build the markup as a string, with a template literal."
 	} else if known := c.hint(message, i); known != "" {
 		hint = known
 	}
 	line, column := c.source.position(s.text, min(offset, len(s.code)))
-	return &SyntaxError{Message: clip(message, maxMessage), Hint: hint, Line: line, Column: column}
+	return &SyntaxError{Message: clip(strings.TrimSuffix(message, ":"), maxMessage), Hint: hint, Line: line, Column: column}
 }
 
 func explainFlags(flags string) (message, hint string) {
@@ -80,6 +82,16 @@ func explainFlags(flags string) (message, hint string) {
 		return `The regular expression flag "d" is not supported`, "Remove it, and work out positions from match.index and the lengths of the groups."
 	}
 	return "Invalid regular expression flags " + quote(flags), "The flags are g, i, m, s, u and y, each at most once."
+}
+
+// explainPattern keeps the reason from a message that nests those of goja's two regexp engines.
+func explainPattern(message, literal string) string {
+	_, reason, ok := strings.Cut(message, "error parsing regexp: ")
+	if !ok {
+		return message
+	}
+	reason, _, _ = strings.Cut(reason, " in `")
+	return "Invalid regular expression " + clip(literal, maxMessage/2) + ": " + reason
 }
 
 var pythonLine = sync.OnceValue(func() *regexp.Regexp {
