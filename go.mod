@@ -3,15 +3,16 @@ module github.com/sandbox/sandbox
 go 1.26.0
 
 require (
+	github.com/dop251/goja v0.0.0-20261203221755-2444fb574d84
+	github.com/evanw/esbuild v0.28.2
+	github.com/google/go-cmp v0.7.0
+	go.uber.org/goleak v1.3.0
+	golang.org/x/sys v0.51.0
+	golang.org/x/text v0.45.0
+)
+
+require (
 	github.com/dlclark/regexp2/v2 v2.11.0 // indirect
-	github.com/dop251/goja v0.0.0-20261203221755-2444fb574d84 // indirect
-	github.com/evanw/esbuild v0.28.2 // indirect
 	github.com/go-sourcemap/sourcemap v2.1.3+incompatible // indirect
-	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/google/pprof v0.0.0-20230207041349-798e818bf904 // indirect
-	github.com/rogpeppe/go-internal v1.16.0 // indirect
-	go.uber.org/goleak v1.3.0 // indirect
-	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.45.0 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
 )

@@ -87,7 +87,8 @@ const (
 	SyntaxError
 	Exception
 	ValueTooLarge
-	StackOverflow
+	TooDeep // the call stack, or the nesting of the value
+	OutOfMemory
 	Interrupted
 	Crashed // a Go panic inside the engine
 )

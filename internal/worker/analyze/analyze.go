@@ -31,7 +31,7 @@ const perRule = (wire.MaxFindings - 1) / ruleCount
 // source order. available says whether a module can be imported. The tree is
 // not changed.
 func Script(t compile.Tree, available func(module string) bool) *wire.Analysis {
-	c := check(t.Body)
+	c := check(t)
 	r := report{position: t.Position, kept: map[string]int{}}
 	imports := r.imports(t.Imports, c.requires, available)
 	r.add(append(c.notes, r.pending...))

@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 
+	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
@@ -46,14 +47,14 @@ type checker struct {
 	mayExit  []int           // notes on loops that only a callee's process.exit could end
 }
 
-func check(script *ast.FunctionLiteral) *checker {
+func check(t compile.Tree) *checker {
 	c := &checker{
-		names:    resolve(script),
+		names:    resolve(t.Body, t.Imports),
 		values:   map[ast.Expression]value{},
 		replaced: map[string]bool{},
 	}
 	c.visitor = c.visit
-	c.function(nil, script.Body)
+	c.function(nil, t.Body.Body)
 
 	// These two depend on code that may come later than the note.
 	if c.exits {

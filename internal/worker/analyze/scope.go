@@ -5,6 +5,7 @@ import (
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 
+	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
@@ -31,7 +32,7 @@ type resolver struct {
 
 // resolve ties the identifiers in script to their variables. The wrapper's
 // parameters are not the script's own, so they count as globals.
-func resolve(script *ast.FunctionLiteral) names {
+func resolve(script *ast.FunctionLiteral, imports []compile.Import) names {
 	r := &resolver{
 		names: names{
 			variables:  newReferences(script),
@@ -41,7 +42,16 @@ func resolve(script *ast.FunctionLiteral) names {
 		visible: map[unistring.String]*variable{},
 	}
 	r.visitor = r.visit
-	r.function(&ast.ParameterList{}, script.Body)
+	var imported ast.ParameterList
+	for _, imp := range imports {
+		for _, local := range imp.Locals {
+			// Imported under its usual name, process is the global.
+			if local != "process" {
+				imported.List = append(imported.List, &ast.Binding{Target: &ast.Identifier{Name: unistring.NewFromString(local)}})
+			}
+		}
+	}
+	r.function(&imported, script.Body)
 	return r.names
 }
 

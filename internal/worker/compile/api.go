@@ -11,6 +11,7 @@
 //	meta()                 gives import.meta
 //	error(v)               gives v back; sees each caught value, and the object of
 //	                       each read of .stack or .message
+//	throw(v)               gives v back; sees each thrown value that is not made by new
 //
 // Both goja's parser and esbuild can be made to hang or to exhaust the stack,
 // so this package belongs in the worker, under the run's limits.
@@ -51,6 +52,7 @@ type Tree struct {
 type Import struct {
 	Name         string // "" for an import() of anything but a literal
 	Dynamic      bool
+	Locals       []string // the variables that the statement declares
 	Line, Column int
 }
 

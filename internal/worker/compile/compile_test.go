@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"regexp"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -289,8 +290,11 @@ func TestInspect(t *testing.T) {
 		var probes []string
 		_, err := Script(source+extra, Options{Inspect: func(tree Tree) {
 			calls++
-			want := []Import{{"m", false, 1, 1}, {"u", false, 1, 24}, {"n", false, 2, 25}, {"d", true, 3, 1}, {"", true, 3, 14}}
-			if !slices.Equal(tree.Imports, want) {
+			want := []Import{{"m", false, nil, 1, 1}, {"u", false, nil, 1, 24}, {"n", false, nil, 2, 25}, {"d", true, nil, 3, 1}, {"", true, nil, 3, 14}}
+			for i := range tree.Imports {
+				tree.Imports[i].Locals = nil // the validator's tests cover them
+			}
+			if !reflect.DeepEqual(tree.Imports, want) {
 				t.Errorf("imports: got %v, want %v", tree.Imports, want)
 			}
 			syntax.Walk(tree.Body, func(n ast.Node) bool {

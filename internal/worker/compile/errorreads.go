@@ -11,10 +11,23 @@ import (
 )
 
 // routeErrors passes every caught value, and the object of every read of
-// .stack or .message, through hooks.error.
+// .stack or .message, through hooks.error, and thrown values through hooks.throw.
 func routeErrors(body *ast.BlockStatement) {
 	r := errorRouter{skip: map[ast.Expression]bool{}}
 	syntax.Walk(body, r.visit)
+}
+
+// nameConstructor makes a constructor's frame read "new Class", as in Node.
+func nameConstructor(class *ast.ClassLiteral) {
+	name := "new <anonymous>"
+	if class.Name != nil {
+		name = "new " + class.Name.Name.String()
+	}
+	for _, element := range class.Body {
+		if m, ok := element.(*ast.MethodDefinition); ok && !m.Static && !m.Computed && literalText(m.Key) == "constructor" {
+			m.Body.Name = identifier(name, m.Body.Function)
+		}
+	}
 }
 
 type errorRouter struct {
@@ -27,6 +40,12 @@ func (r errorRouter) visit(n ast.Node) bool {
 		// Inside, the object would be asked for the hooks' name and could answer.
 		syntax.Walk(n.Object, r.visit)
 		return false
+	case *ast.ThrowStatement:
+		if _, made := n.Argument.(*ast.NewExpression); !made {
+			n.Argument = hook("throw", n.Throw, n.Argument)
+		}
+	case *ast.ClassLiteral:
+		nameConstructor(n)
 	case *ast.CatchStatement:
 		routeCaught(n)
 	case *ast.AssignExpression:

@@ -258,7 +258,11 @@ func (l *linker) imports() []Import {
 	for _, q := range l.module.requests {
 		if _, load := l.needed(q); load || !slices.ContainsFunc(q.bindings, func(b binding) bool { return mentions[b.local] > 1 }) {
 			line, column := l.source.position(l.source.body, q.offset)
-			list = append(list, Import{Name: q.module, Line: line, Column: column})
+			imp := Import{Name: q.module, Line: line, Column: column}
+			for _, b := range q.bindings {
+				imp.Locals = append(imp.Locals, b.local)
+			}
+			list = append(list, imp)
 		}
 	}
 	for _, call := range l.dynamics {

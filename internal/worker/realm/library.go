@@ -165,3 +165,6 @@ func (r *Realm) RunProgram(p *goja.Program) goja.Value {
 	}
 	return v
 }
+
+// Catalog returns the realm's libraries.
+func (r *Realm) Catalog() *Catalog { return r.catalog }

@@ -138,7 +138,7 @@ func (r *Realm) NormalizeError(v goja.Value) {
 		}
 		f, ok := ParseFrame(line)
 		// As in Node, a stack starts where the error was made, not inside its class.
-		if ok && r.locate(&f) && (len(frames) > 0 || !slices.Contains(constructors, f.Function)) {
+		if ok && r.locate(&f) && (len(frames) > 0 || !slices.Contains(constructors, strings.TrimPrefix(f.Function, "new "))) {
 			frames = append(frames, f)
 		}
 	}

@@ -3,6 +3,7 @@ package realm
 import (
 	_ "embed" // for bootstrap.js
 	"errors"
+	"reflect"
 
 	"github.com/dop251/goja"
 )
@@ -93,7 +94,9 @@ func (r *Realm) Drain(task func()) bool {
 			if r.AfterDrain != nil {
 				r.AfterDrain()
 			}
-			return t.end == nil
+			if t.end == nil {
+				return true
+			}
 		}
 	}
 	r.VM.ClearInterrupt()
@@ -182,4 +185,25 @@ func (r *Realm) Then(v goja.Value, fulfilled, rejected func(goja.Value)) {
 	}
 	promise := r.Call(r.Intrinsic("Promise.resolve"), r.Intrinsic("Promise"), v)
 	r.Call(r.Intrinsic("Promise.prototype.then"), promise, react(fulfilled), react(rejected))
+}
+
+// AsPromise returns the promise that o is, or nil.
+func AsPromise(o *goja.Object) *goja.Promise {
+	if o.ExportType() != reflect.TypeFor[*goja.Promise]() {
+		return nil
+	}
+	return o.Export().(*goja.Promise)
+}
+
+// NewPromise returns a pending promise, and the functions that settle it.
+func (r *Realm) NewPromise() (promise goja.Value, resolve, reject func(goja.Value)) {
+	p, fulfil, fail := r.VM.NewPromise()
+	rethrow := func(settle func(any) error) func(goja.Value) {
+		return func(v goja.Value) {
+			if err := settle(v); err != nil {
+				panic(err)
+			}
+		}
+	}
+	return r.VM.ToValue(p), rethrow(fulfil), rethrow(fail)
 }

@@ -29,6 +29,7 @@
     import: load,
     importDynamic: async (name) => load(name),
     meta: () => ({ url: "U" }),
+    throw: (v) => v,
     error(v) {
       report.errors++;
       return v;

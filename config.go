@@ -1,0 +1,88 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+// Config says what scripts may use and reach. The zero Config behaves as
+// [Default] does.
+type Config struct {
+	Limits Limits
+	// Validator may refuse a script before it runs. Nil means Rules{}.
+	Validator Validator
+	// Isolation starts the workers. Nil means Process{}.
+	Isolation Isolation
+	// Env is all that process.env holds: at most 1,024 variables and 1 MiB.
+	Env map[string]string
+}
+
+// Restrictive returns a Config for short scripts from anyone.
+func Restrictive() Config { return Config{Limits: restrictiveLimits} }
+
+// Default returns the Config that suits most scripts.
+func Default() Config { return Config{Limits: defaultLimits} }
+
+// Permissive returns a Config for larger jobs. Like the others, it grants no
+// path and no host.
+func Permissive() Config { return Config{Limits: permissiveLimits} }
+
+// Validate returns an [ErrConfig] that lists every problem, each naming its field.
+func (c Config) Validate() error {
+	if _, err := c.compile(); err != nil {
+		return err
+	}
+	return nil
+}
+
+// A policy is a checked Config that shares no memory with the caller's.
+type policy struct {
+	limits    Limits
+	validator Validator
+	env       []wire.Variable
+	isolation Isolation
+}
+
+// problems collects what is wrong with a Config, or with a run's options.
+type problems []string
+
+func (p *problems) addf(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }
+
+func (p problems) err() *Error {
+	if len(p) == 0 {
+		return nil
+	}
+	return &Error{Kind: ErrConfig, Message: strings.Join(p, "; ")}
+}
+
+func (c Config) compile() (*policy, *Error) {
+	var p problems
+	c.Limits.check(&p)
+	return &policy{
+		limits:    c.Limits.over(defaultLimits),
+		validator: compileValidator(c.Validator, &p),
+		env:       compileEnv(c.Env, &p),
+		isolation: compileIsolation(c.Isolation, &p),
+	}, p.err()
+}
+
+func compileEnv(env map[string]string, p *problems) []wire.Variable {
+	const maxVariables, maxSize = 1024, 1 << 20
+	var list []wire.Variable
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			p.addf("Env has the name %q, which is empty or holds = or NUL", name)
+		}
+		size += len(name) + len(env[name])
+		list = append(list, wire.Variable{Name: name, Value: env[name]})
+	}
+	if len(list) > maxVariables || size > maxSize {
+		p.addf("Env has %d variables and %d bytes; the most is %d and %d", len(list), size, maxVariables, maxSize)
+	}
+	return list
+}

@@ -1,0 +1,35 @@
+// Package hook calls the user's code, which may panic, or ignore its context.
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Guard calls fn, and turns a panic into an error.
+func Guard(fn func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return fn()
+}
+
+// Call calls fn on a goroutine of its own, and returns when fn does or when ctx
+// ends, whichever is first.
+func Call(ctx context.Context, fn func() error) error {
+	result := make(chan error, 1)
+	go func() {
+		err := errors.New("the hook ended its goroutine without returning")
+		defer func() { result <- err }()
+		err = Guard(fn)
+	}()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,183 @@
+// Package engine runs a compiled script in a realm, and says how it ended.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/compile"
+	"github.com/sandbox/sandbox/internal/worker/jsonvalue"
+	"github.com/sandbox/sandbox/internal/worker/loop"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+// errReturned ends a run at a top-level return, whatever timers are left.
+var errReturned = errors.New("returned")
+
+// A run is one script on its way to a value.
+type run struct {
+	*realm.Realm
+	unit  *compile.Unit
+	input goja.Value
+
+	last, exported goja.Value // the last expression and the default export, if any
+	reachedEnd     bool       // control fell off the end, rather than returning
+	returned       bool
+
+	value    goja.Value // nil until the script's value has settled
+	implicit bool       // value is only the last expression
+
+	thrown      goja.Value // the last value thrown that is not an error, and where
+	thrownStack []goja.StackFrame
+}
+
+// Run runs unit until nothing is pending. Cancelling ctx interrupts it.
+func Run(ctx context.Context, r *realm.Realm, unit *compile.Unit, job *wire.Job, host loop.Host) (done *wire.Done) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			done = Crash(cause)
+		}
+	}()
+	defer context.AfterFunc(ctx, func() { r.VM.Interrupt(realm.ErrInterrupted) })()
+
+	s := &run{Realm: r, unit: unit}
+	r.Begin(job, host)
+	r.AddSource(compile.FileName, unit.Position)
+	r.AfterDrain = func() {
+		if s.returned {
+			r.End(errReturned)
+		}
+	}
+	dispatch := r.Dispatch
+	if unit.Module {
+		dispatch = r.Drain
+	}
+	if dispatch(s.start) {
+		r.Loop.Run()
+	}
+	end := r.Ended()
+	var exit *realm.Exit
+	if errors.Is(end, errReturned) || errors.As(end, &exit) && exit.Code == 0 {
+		r.Loop.FinishCalls()
+		end = nil
+	}
+	switch {
+	case end != nil:
+		return s.failure(end)
+	case ctx.Err() != nil:
+		return &wire.Done{Outcome: wire.Interrupted}
+	case s.value != nil:
+		return s.result()
+	case exit != nil:
+		return &wire.Done{}
+	}
+	return &wire.Done{Outcome: wire.Exception, Failure: wire.Failure{
+		Name:    "Error",
+		Message: "the script awaits a promise that nothing can settle",
+		Hint:    "No timer or request is pending. Make sure that every path calls resolve or reject.",
+	}}
+}
+
+func (s *run) start() {
+	s.input = goja.Undefined()
+	if len(s.Job.Input) > 0 {
+		var err error
+		if s.input, err = jsonvalue.Decode(s.VM, string(s.Job.Input)); err != nil {
+			panic(s.NewError("SyntaxError", "", "input: "+err.Error()))
+		}
+		s.Job.Input = nil
+	}
+	s.Define(s.VM.GlobalObject(), "input", s.input)
+
+	body := s.Call(s.RunProgram(s.unit.Program), goja.Undefined(), s.hooks())
+	s.await(body, s.bodyDone)
+}
+
+// await calls next with the value of v. If that is known now it does so at once,
+// so that a throw stops the script before its queued microtasks, as in Node.
+func (s *run) await(v goja.Value, next func(goja.Value)) {
+	o, ok := v.(*goja.Object)
+	if !ok {
+		next(v)
+		return
+	}
+	if p := realm.AsPromise(o); p != nil {
+		switch p.State() {
+		case goja.PromiseStateFulfilled:
+			next(p.Result())
+			return
+		case goja.PromiseStateRejected:
+			s.Then(o, nil, func(goja.Value) {}) // reported here, so not again as unhandled
+			s.reject(p.Result())
+			return
+		}
+	}
+	s.Then(o, func(v goja.Value) { s.Guard(func() { next(v) }) }, s.reject)
+}
+
+func (s *run) reject(reason goja.Value) {
+	s.value = goja.Undefined() // for when the script has a handler for uncaught exceptions
+	s.Fail(reason)
+}
+
+func (s *run) bodyDone(returned goja.Value) {
+	if !s.reachedEnd {
+		s.value, s.returned = returned, true
+		return
+	}
+	v, call := s.exported, true
+	if v == nil {
+		v, call, s.implicit = s.last, s.unit.CallValue, true
+	}
+	if v == nil {
+		v = goja.Undefined()
+	}
+	if _, callable := goja.AssertFunction(v); callable && call {
+		v, s.implicit = s.Call(v, goja.Undefined(), s.input), false
+	}
+	settle := func(v goja.Value) { s.value = v }
+	if _, ok := v.(*goja.Object); ok {
+		s.Then(v, settle, s.reject)
+	} else {
+		settle(v)
+	}
+}
+
+func (s *run) result() *wire.Done {
+	var (
+		data    []byte
+		refused error
+		thrown  *goja.Exception
+	)
+	err := s.Enter(func() { data, refused = jsonvalue.Encode(s.VM, s.value, s.Job.DataSize) })
+	switch {
+	case errors.As(err, &thrown) && s.implicit:
+		return &wire.Done{}
+	case thrown != nil:
+		return s.failure(&realm.Uncaught{Value: thrown.Value()})
+	case err != nil:
+		return s.failure(err)
+	case errors.Is(refused, jsonvalue.ErrTooDeep):
+		return &wire.Done{Outcome: wire.TooDeep, Failure: wire.Failure{Name: "RangeError", Message: refused.Error()}}
+	case refused != nil:
+		return &wire.Done{Outcome: wire.ValueTooLarge}
+	}
+	return &wire.Done{Value: data}
+}
+
+// Crash reports a Go panic in the engine or the compiler.
+func Crash(cause any) *wire.Done {
+	message := realm.Clip(fmt.Sprint(cause), wire.MaxErrorText)
+	// Go refuses, with a panic, an allocation that could never succeed.
+	for _, sign := range []string{"makeslice", "growslice", "Repeat output length overflow", "too large"} {
+		if strings.Contains(message, sign) {
+			return &wire.Done{Outcome: wire.OutOfMemory}
+		}
+	}
+	return &wire.Done{Outcome: wire.Crashed, Failure: wire.Failure{Message: message}}
+}

@@ -1,0 +1,41 @@
+package engine
+
+import "strings"
+
+// hintFor gives the next step for the errors that the engine itself raises.
+func hintFor(name, message string) string {
+	missing, undefined := strings.CutSuffix(message, " is not defined")
+	switch {
+	case name == "ReferenceError" && undefined:
+		return hintForGlobal(missing)
+	case strings.HasPrefix(message, "Converting circular structure"):
+		return "Values cross as JSON, which cannot hold a cycle. Copy out the fields that you need."
+	case strings.HasPrefix(message, "Cannot read properties of"):
+		return "Check the value before reading from it, or use optional chaining (a?.b)."
+	case strings.Contains(message, "serialize a BigInt"):
+		return "Convert the BigInt with String or Number, or return it: a script's value may hold BigInts."
+	}
+	return ""
+}
+
+func hintForGlobal(name string) string {
+	switch name {
+	case "window", "document", "localStorage", "sessionStorage", "navigator", "location", "DOMParser":
+		return "This is not a browser: there is no page. Use globalThis for globals."
+	case "alert", "print":
+		return "Use console.log."
+	case "prompt", "readline":
+		return "A script cannot ask questions. Its data is in the global `input`."
+	case "XMLHttpRequest", "WebSocket", "EventSource", "axios":
+		return "The only network API is fetch."
+	case "Deno", "Bun":
+		return "Use Node's APIs, such as node:fs and fetch."
+	case "Worker", "SharedArrayBuffer", "Atomics", "WebAssembly":
+		return name + " is not supported: a script is one thread of JavaScript."
+	case "True", "False", "None":
+		return "This is JavaScript: write true, false and null."
+	case "fs", "path", "util", "assert":
+		return "Import it first: import " + name + ` from "node:` + name + `".`
+	}
+	return ""
+}

@@ -1,0 +1,71 @@
+package worker
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/confine"
+)
+
+const (
+	// gcPercent trades memory for speed; the memory limit takes over near the budget.
+	gcPercent = 400
+	// maxGoStack ends recursion inside built-ins, which goja does not count.
+	maxGoStack = 64 << 20
+)
+
+// init takes over a process that the host started from its own executable, so
+// that the host's main never runs in it.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == wire.WorkerName {
+		Main()
+	}
+}
+
+// Main confines this process and serves the host on standard input and output.
+// It never returns, and it exits without running the exit hooks of a build with
+// coverage, which would write files.
+func Main() {
+	// Some of the confinement belongs to this thread, which must outlive the rest.
+	runtime.LockOSThread()
+	in, out, err := confine.Streams()
+	exitOn(err)
+	s := &server{in: wire.NewReader(in), out: wire.NewWriter(out), hungUp: func() { syscall.Exit(0) }}
+	first, err := s.in.Read(anySize)
+	setup, ok := first.(*wire.Setup)
+	if !ok {
+		exitOn(fmt.Errorf("a worker is started by the sandbox library, and expects its greeting on standard input: %w", err))
+	}
+
+	time.Local = time.UTC
+	runtime.GOMAXPROCS(1) // in case a wrapper cleared the environment
+	debug.SetMaxStack(maxGoStack)
+	debug.SetGCPercent(gcPercent)
+	var idle runtime.MemStats
+	runtime.ReadMemStats(&idle)
+	s.limitMemory = func(budget int64) error {
+		debug.SetMemoryLimit(int64(idle.Sys-idle.HeapReleased) + budget/4*3)
+		return confine.LimitMemory(budget)
+	}
+
+	var hello wire.Hello
+	hello.Layers, hello.Problems = confine.Apply(setup.UID, setup.GID)
+	// A goroutine that is locked to its thread pays for every switch.
+	go func() {
+		exitOn(s.serve(out, &hello))
+		syscall.Exit(0)
+	}()
+	select {}
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sandbox worker:", err)
+		syscall.Exit(1)
+	}
+}

@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sandbox/sandbox/internal/host/pool"
+)
+
+// A Sandbox runs scripts under one [Config]. It is safe for concurrent use.
+type Sandbox struct {
+	policy  *policy
+	invalid *Error // what is wrong with the Config, if anything
+	workers *pool.Pool[reuseKey]
+
+	life  context.Context // ends with Close
+	close context.CancelFunc
+}
+
+// reuseKey is what two runs must have in common to share a process.
+type reuseKey struct {
+	policy *policy
+	limits Limits
+}
+
+// New returns a Sandbox for a copy of cfg. It starts nothing. If cfg is invalid,
+// [Sandbox.Start] and [Sandbox.Run] return what [Config.Validate] does.
+func New(cfg Config) *Sandbox {
+	s := new(Sandbox)
+	s.policy, s.invalid = cfg.compile()
+	s.workers = pool.New[reuseKey](backend(s.policy.isolation))
+	s.life, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// Start checks the Config and the confinement now, and readies spare workers, so
+// that the first run is as quick as the rest. It is optional: without it, spares
+// are kept from the second run on. Spares that go unused for 30 seconds are
+// ended, and come back with the next run.
+func (s *Sandbox) Start(ctx context.Context) error {
+	if err := s.usable(ctx); err != nil {
+		return err
+	}
+	if err := s.workers.Warm(ctx); err != nil {
+		return s.startError(ctx, err)
+	}
+	return nil
+}
+
+// Run runs code, which is JavaScript or TypeScript, until nothing is pending.
+// The Result is never nil: with an error, it holds what happened until then.
+func (s *Sandbox) Run(ctx context.Context, code string, opts ...RunOption) (*Result, error) {
+	return (&run{sandbox: s, code: code}).do(ctx, opts)
+}
+
+// Compile compiles and validates code, in a worker, and runs none of it.
+func (s *Sandbox) Compile(ctx context.Context, code string) (*Program, error) {
+	if _, err := (&run{sandbox: s, code: code, compileOnly: true}).do(ctx, nil); err != nil {
+		return nil, err
+	}
+	return &Program{sandbox: s, code: code}, nil
+}
+
+// A Program is a script that compiles and that the [Validator] has accepted. It
+// is safe for concurrent use.
+type Program struct {
+	sandbox *Sandbox
+	code    string
+}
+
+// Run is [Sandbox.Run], without the Validator. Compiled code never leaves its
+// worker, so the cost of compiling is saved only with [Process.Reuse].
+func (p *Program) Run(ctx context.Context, opts ...RunOption) (*Result, error) {
+	return (&run{sandbox: p.sandbox, code: p.code, accepted: true}).do(ctx, opts)
+}
+
+// Close kills the running scripts, whose runs fail with [ErrClosed], and returns
+// when every worker is gone. A Sandbox that is never closed ends its idle
+// workers by itself.
+func (s *Sandbox) Close() error {
+	s.close()
+	s.workers.Close()
+	return nil
+}
+
+// usable returns the reason, if any, for which nothing may start.
+func (s *Sandbox) usable(ctx context.Context) *Error {
+	switch {
+	case s.invalid != nil:
+		invalid := *s.invalid
+		return &invalid
+	case s.life.Err() != nil:
+		return closedError()
+	case ctx.Err() != nil:
+		return canceledError(ctx)
+	}
+	return nil
+}
+
+// startError explains why no worker could be had.
+func (s *Sandbox) startError(ctx context.Context, cause error) *Error {
+	if err := s.usable(ctx); err != nil {
+		return err
+	}
+	err := &Error{Kind: ErrIsolation, Message: cause.Error(), cause: cause}
+	switch {
+	case errors.As(cause, new(*pool.StartError)):
+		err.Hint = "The init functions of this program's other packages run first in each worker, with an empty environment. " +
+			"If one of them exits or blocks, set Process.Command to a separate executable whose main calls sandbox.ServeWorker."
+	case errors.As(cause, new(*pool.ConfinementError)):
+		err.Hint = "Set Process.BestEffort to run without these protections."
+	}
+	return err
+}
