@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,10 +14,20 @@ import (
 // [Default] does.
 type Config struct {
 	Limits Limits
+	FS     FSPolicy
+	Net    NetPolicy
 	// Validator may refuse a script before it runs. Nil means Rules{}.
 	Validator Validator
 	// Isolation starts the workers. Nil means Process{}.
 	Isolation Isolation
+	// Tools are Go functions that scripts may call.
+	Tools []Tool
+	// Approve is asked before each call of a tool that is not ReadOnly, with the
+	// run's clock stopped. An error refuses the call. Nil allows every call.
+	Approve func(context.Context, ToolCall) error
+	// Modules is trusted source, CommonJS or ES modules, that scripts may import
+	// by name. It is loaded only when imported, and does not count against CodeSize.
+	Modules map[string]string
 	// Env is all that process.env holds: at most 1,024 variables and 1 MiB.
 	Env map[string]string
 }
@@ -42,6 +53,10 @@ func (c Config) Validate() error {
 // A policy is a checked Config that shares no memory with the caller's.
 type policy struct {
 	limits    Limits
+	files     filePolicy
+	network   networkPolicy
+	tools     toolPolicy
+	modules   moduleSet
 	validator Validator
 	env       []wire.Variable
 	isolation Isolation
@@ -62,8 +77,13 @@ func (p problems) err() *Error {
 func (c Config) compile() (*policy, *Error) {
 	var p problems
 	c.Limits.check(&p)
+	limits := c.Limits.over(defaultLimits)
 	return &policy{
-		limits:    c.Limits.over(defaultLimits),
+		limits:    limits,
+		files:     c.FS.compile(limits, &p),
+		network:   c.Net.compile(limits, &p),
+		tools:     compileTools(c.Tools, c.Approve, &p),
+		modules:   compileModules(c.Modules, &p),
 		validator: compileValidator(c.Validator, &p),
 		env:       compileEnv(c.Env, &p),
 		isolation: compileIsolation(c.Isolation, &p),

@@ -14,7 +14,10 @@ import (
 type RunOption func(*options)
 
 type options struct {
+	policy   *policy
 	limits   Limits
+	caller   string
+	tools    toolGrant
 	input    func() ([]byte, error)
 	problems problems
 }

@@ -13,7 +13,27 @@ type Result struct {
 	Stdout, Stderr string
 	// Truncated reports that output beyond Limits.OutputSize was dropped.
 	Truncated bool
-	Usage     Usage
+	// Denials are the first 100 refused requests, whether or not the script caught them.
+	Denials []Denial
+	// Calls are the tool calls, in the script's order, and how each ended.
+	Calls []ToolCall
+	Usage Usage
+}
+
+// A Denial is a request that the policy, a limit or Approve refused. It shows no
+// host path and no resolved address.
+type Denial struct {
+	// Resource is "file", "network" or "tool".
+	Resource string
+	// Op is the file operation, the HTTP method, or "call".
+	Op string
+	// Target is the path as the script sees it, the URL without its query, or the
+	// tool's name.
+	Target string
+	// Code and Reason are the code and the message of the error that was thrown.
+	Code, Reason string
+	// Limit is the field of Limits that was hit, if any.
+	Limit string
 }
 
 // Decode unmarshals the script's value into v.

@@ -33,17 +33,20 @@ type run struct {
 	accepted    bool // the Validator has accepted the code before
 
 	options
-	job     wire.Job
-	result  Result
-	output  *output.Collector
-	refusal *Error // the Validator's
+	id       string
+	job      wire.Job
+	watch    *watch.Watch
+	services services
+	result   Result
+	output   *output.Collector
+	refusal  *Error // the Validator's
 }
 
 func (r *run) do(ctx context.Context, opts []RunOption) (*Result, error) {
-	r.result.Value = json.RawMessage("null")
+	r.id, r.result.Value = newRunID(), json.RawMessage("null")
 	err := r.prepare(ctx, opts)
 	if err == nil {
-		err = r.execute(ctx)
+		err = r.execute(context.WithValue(ctx, runInfoKey{}, RunInfo{ID: r.id, Caller: r.caller}))
 	}
 	result := r.result // a copy, which does not keep the run alive
 	if err != nil {
@@ -58,7 +61,7 @@ func (r *run) prepare(ctx context.Context, opts []RunOption) *Error {
 		return err
 	}
 	policy := r.sandbox.policy
-	r.limits = policy.limits
+	r.policy, r.limits = policy, policy.limits
 	if err := r.apply(opts); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func (r *run) prepare(ctx context.Context, opts []RunOption) *Error {
 	}
 	input, err := r.encodeInput()
 	r.job = wire.Job{
-		Source: r.code, Input: input, Env: policy.env,
+		Source: r.code, Input: input, Env: policy.env, Modules: policy.modules.names, Dir: policy.files.workingDir,
 		Memory: r.limits.Memory, DataSize: r.limits.DataSize, OutputSize: r.limits.OutputSize, ClockStep: r.limits.ClockStep,
 	}
 	if rules, ok := policy.validator.(Rules); r.accepted {
@@ -80,7 +83,7 @@ func (r *run) prepare(ctx context.Context, opts []RunOption) *Error {
 
 // execute finds a worker for the job, and gives it back afterwards.
 func (r *run) execute(ctx context.Context) *Error {
-	workers, key := r.sandbox.workers, reuseKey{r.sandbox.policy, r.limits}
+	workers, key := r.sandbox.workers, reuseKey{r.policy, r.caller, r.limits}
 	for attempt := 0; ; attempt++ {
 		w, err := workers.Take(ctx, key)
 		if err != nil {
@@ -92,6 +95,7 @@ func (r *run) execute(ctx context.Context) *Error {
 			workers.Discard(w)
 			continue
 		}
+		r.closeServices()
 		failure := r.judge(ctx, w, end)
 		if failure == nil && !r.job.Last && !end.stopped && !end.Unanswered && end.usage.Memory < min(maxReusedMemory, r.limits.Memory/2) {
 			workers.Release(w, key)
@@ -124,7 +128,7 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
 	disarm := context.AfterFunc(ctx, func() { stopWorker(w, context.Cause(ctx)) })
 
 	r.output = output.NewCollector(r.limits.OutputSize)
-	guard := watch.Start(watch.Config{
+	r.watch = watch.Start(watch.Config{
 		Timeout: r.limits.Timeout, CPUTime: r.limits.cpuTime(), CPUPercent: r.limits.CPUPercent, Memory: r.limits.Memory,
 		Meter: w.Meter, Pause: w.Pause, Idle: w.Idle, Start: w.Last,
 		Breached: func(b watch.Breach) { cancel(b) },
@@ -132,9 +136,9 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
 	end.Ending, end.err = broker.Run(ctx, w.In, w.Out, &r.job, broker.Handler{
 		Review: func(a *wire.Analysis) bool { return r.review(ctx, a) },
 		Output: r.output.Add,
-		Call:   func(*wire.Call) (broker.Task, error) { return nil, errors.New("a call for an unknown service") },
+		Call:   r.call,
 	})
-	end.usage, end.breach = guard.Stop()
+	end.usage, end.breach = r.watch.Stop()
 	end.stopped = !disarm()
 	w.Last = end.usage.Last
 

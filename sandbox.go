@@ -20,6 +20,7 @@ type Sandbox struct {
 // reuseKey is what two runs must have in common to share a process.
 type reuseKey struct {
 	policy *policy
+	caller string
 	limits Limits
 }
 

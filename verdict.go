@@ -137,8 +137,10 @@ func (r *run) crashError(w *pool.Worker, end ending) *Error {
 }
 
 // workerText bounds text from a worker, and makes it valid UTF-8.
-func workerText(s string) string {
-	return strings.ToValidUTF8(s[:min(len(s), wire.MaxErrorText)], "?")
+func workerText(s string) string { return clip(s, wire.MaxErrorText) }
+
+func clip(s string, limit int) string {
+	return strings.Clone(strings.ToValidUTF8(s[:min(len(s), limit)], "?"))
 }
 
 // positionIn returns a worker's line and column if source could have them.

@@ -1,5 +1,7 @@
 package wire
 
+import "errors"
+
 // MaxCalls is how many calls a worker may have unanswered. It keeps further
 // ones to itself, so a run holds a bounded amount of the host's memory.
 const MaxCalls = 17
@@ -11,7 +13,40 @@ type Service int
 const (
 	Files Service = iota + 1
 	Network
+	Tools
+	Modules // Args is a name from Job.Modules, and the reply's Body its source
 )
+
+func (s Service) String() string {
+	switch s {
+	case Files:
+		return "file"
+	case Network:
+		return "network"
+	case Tools:
+		return "tool"
+	}
+	return "module"
+}
+
+// A Payload is the arguments or the result of a call.
+type Payload interface{ fields(*codec) }
+
+// Marshal encodes p.
+func Marshal(p Payload) []byte {
+	var c codec
+	p.fields(&c)
+	return c.buf
+}
+
+// Unmarshal decodes data into p, which may then alias it.
+func Unmarshal(data []byte, p Payload) error {
+	c := codec{decoding: true, buf: data}
+	if p.fields(&c); c.bad || len(c.buf) != 0 {
+		return errors.New("a malformed payload")
+	}
+	return nil
+}
 
 // Call is a request from the script to the host.
 type Call struct {

@@ -34,6 +34,10 @@ type Job struct {
 	Source string
 	Input  []byte // JSON; empty if there is none
 	Env    []Variable
+	// Modules names Config.Modules, in order.
+	Modules []string
+	// Dir is the working directory, a virtual path.
+	Dir    string
 	Review Review
 	Last   bool // no job will follow, so the worker need not prepare for one
 
@@ -48,6 +52,8 @@ func (m *Job) fields(c *codec) {
 		text(c, &v.Name)
 		text(c, &v.Value)
 	})
+	list(c, &m.Modules, math.MaxUint16, text[string])
+	text(c, &m.Dir)
 	number(c, &m.Review)
 	flag(c, &m.Last)
 	number(c, &m.Memory)

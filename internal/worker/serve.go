@@ -142,7 +142,7 @@ func (s *server) compile(j *job) (analysis *wire.Analysis, err error) {
 	var options compile.Options
 	if j.Review != wire.ReviewNever {
 		options.Inspect = func(tree compile.Tree) {
-			analysis = analyze.Script(tree, func(name string) bool { return modules.Available(builtin.Catalog(), name) })
+			analysis = analyze.Script(tree, func(name string) bool { return modules.Available(builtin.Catalog(), j.Job, name) })
 		}
 	} else if s.unit != nil && s.source == j.Source {
 		return nil, nil

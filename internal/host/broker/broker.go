@@ -17,23 +17,13 @@ import (
 // nothing ran.
 var ErrNotDelivered = errors.New("the worker did not take the job")
 
-// A Task does what a call asked for. It runs on a goroutine of its own.
-type Task func(context.Context) Answer
-
-// An Answer is a reply, and the limit that it was refused for, if any.
-type Answer struct {
-	wire.Reply
-	Limit string
-}
-
 // Handler is the policy that a job runs under. Its functions are called one at
 // a time, in the order of the worker's messages.
 type Handler struct {
 	// Review decides whether a compiled script may run.
 	Review func(*wire.Analysis) bool
 	Output func(*wire.Output)
-	// Call counts and decodes a call, without blocking. An error means that no
-	// script could have made it.
+	// Call is Service.Call, for whichever service the call names.
 	Call func(*wire.Call) (Task, error)
 }
 

@@ -4,12 +4,19 @@ package builtin
 import (
 	"sync"
 
+	"github.com/sandbox/sandbox/internal/worker/builtin/buffer"
 	"github.com/sandbox/sandbox/internal/worker/builtin/console"
+	"github.com/sandbox/sandbox/internal/worker/builtin/encoding"
+	"github.com/sandbox/sandbox/internal/worker/builtin/eventtarget"
+	"github.com/sandbox/sandbox/internal/worker/builtin/fetch"
+	"github.com/sandbox/sandbox/internal/worker/builtin/fs"
 	"github.com/sandbox/sandbox/internal/worker/builtin/inspect"
 	"github.com/sandbox/sandbox/internal/worker/builtin/language"
 	"github.com/sandbox/sandbox/internal/worker/builtin/modules"
 	"github.com/sandbox/sandbox/internal/worker/builtin/process"
 	"github.com/sandbox/sandbox/internal/worker/builtin/timers"
+	"github.com/sandbox/sandbox/internal/worker/builtin/tools"
+	"github.com/sandbox/sandbox/internal/worker/builtin/url"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -22,5 +29,12 @@ var Catalog = sync.OnceValue(func() *realm.Catalog {
 		modules.Library,
 		process.Library,
 		timers.Library,
+		eventtarget.Library,
+		url.Library,
+		encoding.Library,
+		buffer.Library,
+		tools.Library,
+		fetch.Library,
+		fs.Library,
 	)
 })

@@ -197,9 +197,8 @@ func topLevel(wrapper *ast.FunctionLiteral) *[]ast.Statement {
 	return &wrapper.Body.List
 }
 
-// transform runs esbuild: once, unless its errors show that the script needs another dialect.
-func (c *compiler) transform(t text) (text, *failure) {
-	options := api.TransformOptions{
+func transformOptions(t text) api.TransformOptions {
+	return api.TransformOptions{
 		Loader:         api.LoaderTS,
 		Target:         api.ESNext,
 		Platform:       api.PlatformNeutral,
@@ -217,6 +216,15 @@ func (c *compiler) transform(t text) (text, *failure) {
 			"optional-chain":  !strings.Contains(t.code, "..."), // see spreadsAfterOptional
 		},
 	}
+}
+
+func transformFailure(t text, e api.Message) *failure {
+	return &failure{e.Text, t.origin(errorOffset(indexLines(t.code), e))}
+}
+
+// transform runs esbuild: once, unless its errors show that the script needs another dialect.
+func (c *compiler) transform(t text) (text, *failure) {
+	options := transformOptions(t)
 	// esbuild would follow a sourceMappingURL comment, and report positions in another file.
 	t = withoutSourceMapComments(t)
 	result := api.Transform(t.code, options)
@@ -236,8 +244,7 @@ func (c *compiler) transform(t text) (text, *failure) {
 		}
 	}
 	if len(result.Errors) > 0 {
-		e := result.Errors[0]
-		return text{}, &failure{e.Text, t.origin(errorOffset(indexLines(t.code), e))}
+		return text{}, transformFailure(t, result.Errors[0])
 	}
 	out := mappedText(string(result.Code), result.Map, t)
 	if len(returns) > 0 {

@@ -1,8 +1,10 @@
-// Package modules resolves require and import. Names resolve to built-in modules
-// and to nothing else: there is no search path and no file behind them.
+// Package modules resolves require and import. Names resolve to the built-in
+// modules and the host's, and to nothing else: there is no search path and no file.
 package modules
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,23 +23,25 @@ var Library = realm.Library{
 
 type loader struct {
 	*realm.Realm
+	require    *goja.Object
+	hosted     map[string]*hostedModule
 	namespaces map[string]*goja.Object
 }
 
 func load(r *realm.Realm) *goja.Object {
-	l := &loader{Realm: r, namespaces: map[string]*goja.Object{}}
-	require := r.Function("require", 1, func(call goja.FunctionCall) goja.Value {
+	l := &loader{Realm: r, hosted: map[string]*hostedModule{}, namespaces: map[string]*goja.Object{}}
+	l.require = r.Function("require", 1, func(call goja.FunctionCall) goja.Value {
 		if !goja.IsString(call.Argument(0)) {
 			panic(r.InvalidType("id", "of type string", call.Argument(0)))
 		}
-		return l.require(call.Argument(0).String(), "MODULE_NOT_FOUND")
+		return l.resolve(call.Argument(0).String(), "MODULE_NOT_FOUND")
 	})
 	module, moduleExports := r.VM.NewObject(), r.VM.NewObject()
 	r.Put(module, "exports", moduleExports)
-	r.Put(require, "main", module)
+	r.Put(l.require, "main", module)
 
 	exports := r.VM.CreateObject(nil)
-	r.Put(exports, "require", require)
+	r.Put(exports, "require", l.require)
 	r.Put(exports, "module", module)
 	r.Put(exports, "exports", moduleExports)
 	r.Put(exports, "import", r.Function("import", 1, l.importNames))
@@ -45,16 +49,19 @@ func load(r *realm.Realm) *goja.Object {
 }
 
 // Available reports whether a script may import name.
-func Available(catalog *realm.Catalog, name string) bool {
-	return catalog.HasModule(strings.TrimPrefix(name, "node:"))
+func Available(catalog *realm.Catalog, job *wire.Job, name string) bool {
+	return catalog.HasModule(strings.TrimPrefix(name, "node:")) || slices.Contains(job.Modules, name)
 }
 
-func (l *loader) require(name, code string) goja.Value {
+func (l *loader) resolve(name, code string) goja.Value {
 	if module := l.BuiltinModule(strings.TrimPrefix(name, "node:")); module != nil {
 		return module
 	}
+	if slices.Contains(l.Job.Modules, name) {
+		return l.hostedExports(name)
+	}
 	err := l.NewError("Error", code, "Cannot find module '"+realm.Clip(name, wire.MaxName)+"'")
-	l.SetHint(err, "Packages and files cannot be imported here. The modules are: "+strings.Join(l.Catalog().Modules(), ", ")+".")
+	l.SetHint(err, "Packages and files cannot be imported here. The modules are: "+strings.Join(slices.Concat(l.Job.Modules, l.Catalog().Modules()), ", ")+".")
 	panic(err)
 }
 
@@ -73,20 +80,26 @@ func (l *loader) importNames(call goja.FunctionCall) goja.Value {
 }
 
 // namespace presents a module as Node presents CommonJS to import: its exports
-// are the default, and each of their properties is a named export too.
+// are the default, and each of their properties is a named export too. What was
+// written as an ES module keeps its own default, as it does in bundlers.
 func (l *loader) namespace(name string) *goja.Object {
-	key := strings.TrimPrefix(name, "node:")
+	module, key := l.resolve(name, "ERR_MODULE_NOT_FOUND"), strings.TrimPrefix(name, "node:")
 	if namespace := l.namespaces[key]; namespace != nil {
 		return namespace
 	}
-	module := l.require(name, "ERR_MODULE_NOT_FOUND")
+	compiledFromES := false
 	namespace := l.VM.CreateObject(nil)
 	if o, ok := module.(*goja.Object); ok {
+		// Getters keep an ES module's bindings live, and a built-in's parts lazy.
 		for _, export := range o.Keys() {
-			l.Put(namespace, export, o.Get(export))
+			get := l.Function(export, 0, func(goja.FunctionCall) goja.Value { return cmp.Or(o.Get(export), goja.Undefined()) })
+			_ = namespace.DefineAccessorProperty(export, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE)
 		}
+		compiledFromES = o.Get("__esModule") != nil && o.Get("default") != nil
 	}
-	l.Put(namespace, "default", module)
+	if hosted := l.hosted[name]; !compiledFromES && (hosted == nil || !hosted.es) {
+		l.Put(namespace, "default", module)
+	}
 	_ = namespace.DefineDataPropertySymbol(goja.SymToStringTag, l.VM.ToValue("Module"), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE)
 	l.namespaces[key] = namespace
 	return namespace

@@ -1,0 +1,177 @@
+package security
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+// A peer is the worker's end of the stream, in the hands of an attacker who has
+// escaped from the engine.
+type peer struct {
+	net.Conn
+	in  *wire.Reader
+	job *wire.Job
+}
+
+// send reports whether the host is still listening.
+func (p *peer) send(messages ...wire.Message) bool {
+	for _, m := range messages {
+		if wire.NewWriter(p).Write(m) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *peer) receive() wire.Message {
+	m, _ := p.in.Read(1 << 30)
+	return m
+}
+
+// hostile is an Isolation whose workers greet, take a job, and then misbehave.
+type hostile struct {
+	hello wire.Hello
+	act   func(*peer)
+}
+
+func (h hostile) StartWorker(context.Context, sandbox.WorkerSpec) (*sandbox.Worker, error) {
+	host, guest := net.Pipe()
+	done, killed := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		p := &peer{Conn: guest, in: wire.NewReader(guest)}
+		p.receive()
+		_, _ = io.WriteString(p, wire.Magic)
+		if h.hello.Version == 0 {
+			h.hello.Version = wire.Version
+		}
+		p.send(&h.hello)
+		if p.job, _ = p.receive().(*wire.Job); p.job != nil {
+			h.act(p)
+		}
+		<-killed
+	}()
+	// Kill leaves the stream open, as a careless backend might.
+	return &sandbox.Worker{Conn: host, Kill: func() { close(killed) }, Wait: func() error { <-done; return nil }}, nil
+}
+
+func sends(messages ...wire.Message) func(*peer) { return func(p *peer) { p.send(messages...) } }
+
+func writes(raw string) func(*peer) { return func(p *peer) { _, _ = io.WriteString(p, raw) } }
+
+func moduleCall(id int, name string) *wire.Call {
+	return &wire.Call{ID: id, Service: wire.Modules, Args: []byte(name)}
+}
+
+func TestHostileWorker(t *testing.T) {
+	modules := map[string]string{}
+	for name := range strings.SplitSeq("abcdefghijklmnopqrstuvwxyz", "") {
+		modules[name] = "1"
+	}
+	chunk := &wire.Output{Text: []byte(strings.Repeat("x", wire.MaxOutputChunk))}
+	for name, c := range map[string]struct {
+		act  func(*peer)
+		kind sandbox.Kind
+	}{
+		"silence":         {func(*peer) {}, sandbox.ErrTimeout},
+		"partial header":  {writes("\x00\x00"), sandbox.ErrTimeout},
+		"partial payload": {writes("\x00\x00\x01\x00\x06abc"), sandbox.ErrTimeout},
+		"huge frame":      {writes("\xff\xff\xff\xff\x06"), sandbox.ErrInternal},
+		"unknown type":    {writes("\x00\x00\x00\x00\xee"), sandbox.ErrInternal},
+		"hangs up":        {func(p *peer) { p.Close() }, sandbox.ErrInternal},
+		"second greeting": {sends(&wire.Hello{}), sandbox.ErrInternal},
+		"host's message":  {sends(&wire.Reply{ID: 1}), sandbox.ErrInternal},
+		"late analysis":   {sends(chunk, &wire.Analysis{}), sandbox.ErrInternal},
+		"empty output":    {sends(&wire.Output{}), sandbox.ErrInternal},
+		"output flood": {func(p *peer) {
+			for p.send(chunk) {
+			}
+		}, sandbox.ErrInternal},
+		"abort flood": {func(p *peer) {
+			for p.send(&wire.Abort{ID: 1}) {
+			}
+		}, sandbox.ErrTimeout},
+		"skipped id":       {sends(moduleCall(2, "a")), sandbox.ErrInternal},
+		"replayed id":      {sends(moduleCall(1, "a"), moduleCall(1, "b")), sandbox.ErrInternal},
+		"unknown service":  {sends(&wire.Call{ID: 1, Service: 99}), sandbox.ErrInternal},
+		"ungranted module": {sends(moduleCall(1, "secret")), sandbox.ErrInternal},
+		"module twice":     {sends(moduleCall(1, "a"), moduleCall(2, "a")), sandbox.ErrInternal},
+		"bad file call":    {sends(&wire.Call{ID: 1, Service: wire.Files, Args: []byte{0xff}}), sandbox.ErrInternal},
+		"bad network call": {sends(&wire.Call{ID: 1, Service: wire.Network, Args: []byte{0xff}}), sandbox.ErrInternal},
+		"bad tool call":    {sends(&wire.Call{ID: 1, Service: wire.Tools, Args: []byte{0xff}}), sandbox.ErrInternal},
+		"calls and never reads": {func(p *peer) {
+			for i, name := range p.job.Modules {
+				p.send(moduleCall(i+1, name))
+			}
+		}, sandbox.ErrInternal},
+		"value is not JSON":  {sends(&wire.Done{Value: []byte(`{"a":`)}), sandbox.ErrInternal},
+		"value is not UTF-8": {sends(&wire.Done{Value: []byte("\"\xff\"")}), sandbox.ErrInternal},
+		"value is too deep":  {sends(&wire.Done{Value: []byte(strings.Repeat("[", 1001) + strings.Repeat("]", 1001))}), sandbox.ErrInternal},
+		"value is too large": {sends(&wire.Done{Value: []byte(strings.Repeat("1", 1<<20+1))}), sandbox.ErrLimit},
+		"forged timeout":     {sends(&wire.Done{Outcome: wire.Interrupted}), sandbox.ErrInternal},
+		"unknown outcome":    {sends(&wire.Done{Outcome: 99}), sandbox.ErrInternal},
+		"forged denial":      {sends(&wire.Done{Outcome: wire.Exception, Failure: wire.Failure{Call: 1}}), sandbox.ErrException},
+		"forged error text": {sends(&wire.Done{Outcome: wire.Exception, Failure: wire.Failure{
+			Message: strings.Repeat("\xff.", 100_000), Line: 1 << 30, Column: 1,
+		}}), sandbox.ErrException},
+		"success after the deadline": {func(p *peer) {
+			p.receive() // the interrupt
+			p.send(&wire.Done{Value: []byte("1")})
+		}, sandbox.ErrTimeout},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cfg := sandbox.Restrictive()
+			cfg.Isolation, cfg.Modules, cfg.Limits.Timeout = hostile{act: c.act}, modules, time.Minute
+			if c.kind == sandbox.ErrTimeout {
+				cfg.Limits.Timeout = 50 * time.Millisecond
+			}
+			res, err := sandbox.New(cfg).Run(t.Context(), `1`)
+			e, ok := errors.AsType[*sandbox.Error](err)
+			if !ok || e.Kind != c.kind {
+				t.Fatalf("got %.300v; want %s", err, c.kind)
+			}
+			if string(res.Value) != "null" || len(res.Stdout) > 64<<10 || len(e.Message) > 8<<10 || e.Line != 0 {
+				t.Errorf("the host passed on %.50s, %d bytes of output, %d of message, and line %d", res.Value, len(res.Stdout), len(e.Message), e.Line)
+			}
+		})
+	}
+}
+
+func TestHostileWorkerCannotSkipTheValidator(t *testing.T) {
+	refuse := sandbox.ValidatorFunc(func(context.Context, sandbox.Script) error { return errors.New("no") })
+	for _, reviewed := range []bool{false, true} {
+		for _, m := range []wire.Message{moduleCall(1, "a"), &wire.Output{Text: []byte("x")}, &wire.Done{Value: []byte("1")}} {
+			var served atomic.Bool
+			res, err := sandbox.New(sandbox.Config{Validator: refuse, Modules: map[string]string{"a": "1"}, Isolation: hostile{act: func(p *peer) {
+				if reviewed {
+					p.send(&wire.Analysis{})
+					p.receive()
+				}
+				served.Store(p.send(m) && p.receive() != nil)
+			}}}).Run(t.Context(), `1`)
+			if err == nil || errors.Is(err, sandbox.ErrTimeout) || served.Load() || res.Stdout != "" || !json.Valid(res.Value) || string(res.Value) != "null" {
+				t.Errorf("%T: got %+v, %v; served: %t", m, res, err, served.Load())
+			}
+		}
+	}
+}
+
+func TestAWorkerThatIsNotConfinedGetsNoJob(t *testing.T) {
+	for want, hello := range map[string]wire.Hello{"seccomp: refused": {Problems: []string{"seccomp: refused"}}, "one release": {Version: -1}} {
+		_, err := sandbox.New(sandbox.Config{Isolation: hostile{hello, func(*peer) { t.Error("it got the job") }}}).Run(t.Context(), `1`)
+		if !errors.Is(err, sandbox.ErrIsolation) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %q", err, want)
+		}
+	}
+}

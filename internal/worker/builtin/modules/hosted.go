@@ -1,0 +1,89 @@
+package modules
+
+import (
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/compile"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+// A hostedModule is one of Config.Modules, in one realm.
+type hostedModule struct {
+	module *goja.Object
+	es     bool
+	thrown goja.Value // what loading it threw, which is thrown again on each try
+}
+
+// hostedExports loads a module once. Within a cycle it gives the exports so far.
+func (l *loader) hostedExports(name string) goja.Value {
+	m := l.hosted[name]
+	if m == nil {
+		m = &hostedModule{module: l.VM.NewObject()}
+		l.hosted[name] = m
+		if thrown := l.VM.Try(func() { l.evaluate(name, m) }); thrown != nil {
+			m.thrown = thrown.Value()
+		}
+	}
+	if m.thrown != nil {
+		panic(m.thrown)
+	}
+	if exports := m.module.Get("exports"); exports != nil {
+		return exports
+	}
+	return goja.Undefined()
+}
+
+func (l *loader) evaluate(name string, m *hostedModule) {
+	exports := l.VM.NewObject()
+	l.Put(m.module, "exports", exports)
+	reply := l.Loop.CallSync(wire.Call{Service: wire.Modules, Args: []byte(name)})
+	if reply == nil {
+		l.End(realm.ErrInterrupted)
+		return
+	}
+	unit, err := compiled(name, reply.Body)
+	if err != nil {
+		panic(l.NewError("SyntaxError", "", "Module '"+name+"' does not compile: "+err.Error()))
+	}
+	m.es = unit.Module
+	l.AddSource(name, unit.Position)
+	l.Call(l.RunProgram(unit.Program), exports, exports, l.require, m.module)
+}
+
+// cache holds the latest module of each name, for a process that is reused.
+var cache struct {
+	sync.Mutex
+	entries map[string]cacheEntry
+}
+
+type cacheEntry struct {
+	source string
+	unit   *compile.Unit
+}
+
+// maxCached matters only in the host's own process, where policies come and go.
+const maxCached = 64
+
+func compiled(name string, source []byte) (*compile.Unit, error) {
+	cache.Lock()
+	entry, ok := cache.entries[name]
+	cache.Unlock()
+	if ok && entry.source == string(source) {
+		return entry.unit, nil
+	}
+	entry.source = string(source)
+	var err error
+	if entry.unit, err = compile.Library(name, entry.source); err != nil {
+		return nil, err
+	}
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.entries == nil || len(cache.entries) >= maxCached {
+		cache.entries = map[string]cacheEntry{}
+	}
+	cache.entries[name] = entry
+	return entry.unit, nil
+}

@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sandbox/sandbox/internal/host/broker"
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/builtin"
+)
+
+const (
+	maxModules    = 1024
+	maxModuleSize = 32 * mib
+)
+
+// moduleSet is Config.Modules. A job carries only the names; the worker asks for
+// the source of those that the script imports.
+type moduleSet struct {
+	names   []string
+	sources map[string]string
+}
+
+func compileModules(sources map[string]string, p *problems) moduleSet {
+	set := moduleSet{slices.Sorted(maps.Keys(sources)), maps.Clone(sources)}
+	if len(sources) > maxModules {
+		p.addf("Modules has %d modules; the most is %d", len(sources), maxModules)
+	}
+	for _, name := range set.names {
+		switch {
+		case name == "" || len(name) > wire.MaxName || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '(' }):
+			p.addf("Modules has the name %.80q, which is empty, too long, or holds a space, a parenthesis or a control character", name)
+		case strings.HasPrefix(name, "node:") || name == "script.js" || builtin.Catalog().HasModule(name):
+			p.addf("Modules has the name %q, which is reserved", name)
+		case len(sources[name]) > maxModuleSize:
+			p.addf("Modules[%q] is over the limit of %s", name, formatBytes(maxModuleSize))
+		}
+	}
+	return set
+}
+
+func (r *run) openModules() broker.Service {
+	return &moduleService{sources: r.sandbox.policy.modules.sources, sent: map[string]bool{}}
+}
+
+type moduleService struct {
+	sources map[string]string
+	sent    map[string]bool
+}
+
+func (s *moduleService) Call(c *wire.Call) (broker.Task, error) {
+	name := string(c.Args)
+	source, ok := s.sources[name]
+	if !ok || s.sent[name] {
+		return nil, errors.New("a request for a module that was not offered, or was sent already")
+	}
+	s.sent[name] = true
+	return func(context.Context) broker.Answer { return broker.Answer{Reply: wire.Reply{Body: []byte(source)}} }, nil
+}
+
+func (s *moduleService) Close() int { return len(s.sent) }

@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/sandbox/sandbox/internal/host/broker"
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+const (
+	maxDenials = 100
+	// maxDenialText bounds a denial's target and reason, which the script chose.
+	maxDenialText = 512
+)
+
+// services are a run's ways out of the worker. Each is opened by its first call.
+type services struct {
+	files, network, tools, modules broker.Service
+
+	mu      sync.Mutex
+	closed  bool
+	denials []Denial
+}
+
+// call hands a worker's call to the service that it is for.
+func (r *run) call(c *wire.Call) (broker.Task, error) {
+	var (
+		service *broker.Service
+		open    func() broker.Service
+	)
+	switch c.Service {
+	case wire.Files:
+		service, open = &r.services.files, r.openFiles
+	case wire.Network:
+		service, open = &r.services.network, r.openNetwork
+	case wire.Tools:
+		service, open = &r.services.tools, r.openTools
+	case wire.Modules:
+		service, open = &r.services.modules, r.openModules
+	default:
+		return nil, errors.New("a call for an unknown service")
+	}
+	if *service == nil {
+		*service = open()
+	}
+	return (*service).Call(c)
+}
+
+// report records what a service did. It may be called from any goroutine.
+func (r *run) report(e broker.Event) {
+	s := &r.services
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e.Fault.Denied && !s.closed && len(s.denials) < maxDenials {
+		s.denials = append(s.denials, Denial{
+			Resource: e.Service.String(), Op: clip(e.Op, maxDenialText), Target: clip(e.Target, maxDenialText),
+			Code: e.Fault.Code, Reason: clip(e.Fault.Message, maxDenialText), Limit: e.Limit,
+		})
+	}
+}
+
+// closeServices puts what the services did into the result.
+func (r *run) closeServices() {
+	s, usage := &r.services, &r.result.Usage
+	count := func(service broker.Service) int {
+		if service == nil {
+			return 0
+		}
+		return service.Close()
+	}
+	usage.FileOps, usage.NetRequests, usage.ToolCalls = count(s.files), count(s.network), count(s.tools)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed, r.result.Denials = true, s.denials
+}
+
+// awaitApproval calls wait with the run's clock stopped.
+func (r *run) awaitApproval(ctx context.Context, wait func(context.Context) error) error {
+	defer r.watch.Hold()()
+	return wait(ctx)
+}
