@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -141,5 +142,45 @@ func TestProtections(t *testing.T) {
 		if v.Kind() == reflect.Bool && !v.Bool() && field.Name != "Landlock" {
 			t.Errorf("%s does not hold", field.Name)
 		}
+	}
+}
+
+// blinded is a Process whose meter fails after the given number of readings.
+type blinded struct {
+	sandbox.Process
+	readings int64
+}
+
+func (b blinded) StartWorker(ctx context.Context, spec sandbox.WorkerSpec) (*sandbox.Worker, error) {
+	w, err := b.Process.StartWorker(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	var taken atomic.Int64
+	meter := w.Meter
+	w.Meter = func() (sandbox.WorkerUsage, error) {
+		if taken.Add(1) > b.readings {
+			return sandbox.WorkerUsage{}, errors.New("no meter")
+		}
+		return meter()
+	}
+	return w, nil
+}
+
+func TestAnUnmeteredWorkerFailsClosed(t *testing.T) {
+	with := func(isolation blinded) *sandbox.Sandbox {
+		cfg := roomy()
+		cfg.Isolation = isolation
+		return open(t, cfg)
+	}
+	wantError(t, with(blinded{readings: 2}), `for (;;);`, sandbox.ErrInternal)
+	wantError(t, with(blinded{readings: 2}), `1`, sandbox.ErrInternal)
+	if _, e := wantError(t, with(blinded{}), `1`, sandbox.ErrIsolation); !strings.Contains(e.Hint, "BestEffort") {
+		t.Errorf("got %v", e)
+	}
+	lenient := with(blinded{Process: sandbox.Process{BestEffort: true}})
+	wantValue(t, lenient, `1`, `1`)
+	if p, err := lenient.Protections(t.Context()); err != nil || p.MemoryLimit || len(p.Problems) != 1 {
+		t.Errorf("got %+v, %v", p, err)
 	}
 }

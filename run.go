@@ -117,10 +117,8 @@ type ending struct {
 
 // converse runs the job on w, under the watch.
 func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
-	if w.Jobs++; w.Jobs == 1 && w.LimitMemory != nil {
-		if end.err = w.LimitMemory(r.limits.Memory); end.err != nil {
-			return end
-		}
+	if err := w.Begin(r.limits.Memory); err != nil {
+		return ending{err: errors.Join(broker.ErrNotDelivered, err)}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,17 +20,17 @@ func (r *run) judge(ctx context.Context, w *pool.Worker, end ending) *Error {
 	switch {
 	case end.breach == watch.Memory:
 		return r.memoryError()
-	case end.breach != "":
+	case end.breach == watch.Timeout || end.breach == watch.CPUTime:
 		return r.timeoutError(end)
 	case end.stopped && ctx.Err() != nil:
 		return canceledError(ctx)
-	case end.stopped:
+	case end.stopped && r.sandbox.life.Err() != nil:
 		return closedError()
 	case r.refusal != nil:
 		return r.refusal
 	case errors.Is(end.err, wire.ErrProtocol):
 		return protocolError(end.err)
-	case end.err != nil:
+	case end.err != nil || end.breach == watch.Unmetered:
 		return r.crashError(w, end)
 	}
 	switch end.Outcome {
@@ -131,7 +132,7 @@ func (r *run) crashError(w *pool.Worker, end ending) *Error {
 		says("SIGSEGV") && (says("runtime.gc", "runtime.mallocgc") || end.usage.PeakMemory > r.limits.Memory/2):
 		return r.memoryError()
 	case exit == nil:
-		exit = end.err
+		exit = cmp.Or[error](end.err, end.breach)
 	}
 	return &Error{Kind: ErrInternal, Message: "the worker ended unexpectedly: " + exit.Error(), cause: exit}
 }

@@ -172,6 +172,20 @@ func (w *Worker) accept() (err error) {
 	return nil
 }
 
+// Begin counts a job with the given memory budget. It fails if a spare has died.
+func (w *Worker) Begin(memory int64) (err error) {
+	if w.Jobs++; w.Jobs > 1 {
+		return nil
+	}
+	if w.LimitMemory != nil {
+		err = w.LimitMemory(memory)
+	}
+	if w.Meter != nil && err == nil {
+		w.Last, err = w.Meter()
+	}
+	return err
+}
+
 // Stop kills the worker. Reads and writes on its stream fail soon afterwards,
 // whatever the backend does. It may be called at any time, from any goroutine.
 func (w *Worker) Stop() {

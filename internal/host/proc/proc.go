@@ -101,7 +101,7 @@ func (p *Process) Close() error {
 
 // Ready is called once, after the worker's greeting. It finds the descendants
 // of a Command, so that the other methods cover them, and checks that the host
-// can signal and meter them all.
+// can signal them all.
 func (p *Process) Ready() error {
 	return p.whileAlive((*tree).ready)
 }

@@ -49,10 +49,8 @@ func (t *tree) ready() error {
 	if err := t.signal(0); err != nil {
 		return fmt.Errorf("the host cannot signal its worker: %w", err)
 	}
-	if CanMeter {
-		if _, err := t.meter(); err != nil {
-			return fmt.Errorf("the host cannot meter its worker: %w", err)
-		}
+	if _, err := t.meter(); errors.Is(err, errExited) {
+		return err
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ const (
 	burst = 100 * time.Millisecond
 	// slice is the CPU time that a throttled run saves up before it is resumed.
 	slice = 10 * time.Millisecond
+	// maxMissed is how many samples in a row may fail.
+	maxMissed = 4
 )
 
 // A Sample is what a worker has used since it started.
@@ -31,6 +33,9 @@ const (
 	Timeout Breach = "Timeout"
 	CPUTime Breach = "CPUTime"
 	Memory  Breach = "Memory"
+	// Unmetered is a worker that can no longer be measured. Usually it has died,
+	// but one that ended only its main thread would run on unseen.
+	Unmetered Breach = "metering"
 )
 
 func (b Breach) Error() string { return "the run hit its " + string(b) + " limit" }
@@ -67,6 +72,7 @@ type Watch struct {
 	usage   Usage
 	over    bool // stopped, or breached
 	breach  Breach
+	missed  int
 	holds   int
 	held    time.Duration // wall time that does not count
 	sampled time.Time
@@ -99,6 +105,8 @@ func (w *Watch) tick() {
 		w.breach = Timeout
 	case w.usage.CPU > w.config.CPUTime:
 		w.breach = CPUTime
+	case w.missed > maxMissed:
+		w.breach = Unmetered
 	default:
 		w.throttle()
 		if w.holds > 0 {
@@ -119,8 +127,10 @@ func (w *Watch) sample() {
 	}
 	s, err := w.config.Meter()
 	if err != nil {
-		return // the worker has died, which its stream reports
+		w.missed++
+		return
 	}
+	w.missed = 0
 	// The refill starts once the burst is used, so the burst is not stretched.
 	if w.usage.CPU >= burst {
 		w.credit += elapsed * time.Duration(w.config.CPUPercent) / 100
@@ -189,6 +199,8 @@ func (w *Watch) Stop() (Usage, Breach) {
 	w.setPaused(false)
 	if w.breach == "" && w.usage.PeakMemory > w.config.Memory {
 		w.breach = Memory
+	} else if w.breach == "" && w.missed > 0 {
+		w.breach = Unmetered
 	}
 	return w.usage, w.breach
 }
