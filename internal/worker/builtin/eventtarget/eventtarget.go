@@ -1,0 +1,80 @@
+// Package eventtarget gives scripts EventTarget, AbortController, DOMException
+// and their relatives, as Node has them: events have no tree to travel through.
+package eventtarget
+
+import (
+	_ "embed" // for the JavaScript sources
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+//go:embed eventtarget.js
+var text string
+
+var source = realm.Source{Name: "eventtarget", Text: text}
+
+// Library is the event classes. For other built-ins it also exports
+// isAbortSignal(value), which a look-alike does not pass.
+var Library = realm.Library{
+	Name:    "eventtarget",
+	Globals: []string{"EventTarget", "Event", "CustomEvent", "AbortController", "AbortSignal", "DOMException"},
+	Load:    load,
+}
+
+func load(r *realm.Realm) *goja.Object {
+	return r.Evaluate(&source, map[string]realm.Native{
+		"now": func(goja.FunctionCall) goja.Value {
+			return r.VM.ToValue(float64(r.Elapsed().Microseconds()) / 1000)
+		},
+		// report makes its argument an uncaught exception, once the other listeners have run.
+		"report": func(call goja.FunctionCall) goja.Value {
+			reason := call.Argument(0)
+			r.NextTick(func() { r.Fail(reason) })
+			return goja.Undefined()
+		},
+		"error": func(call goja.FunctionCall) goja.Value {
+			return r.NewError(call.Argument(0).String(), call.Argument(1).String(), call.Argument(2).String())
+		},
+		"invalidType": func(call goja.FunctionCall) goja.Value {
+			name := call.Argument(0).String()
+			err := r.InvalidType(name, call.Argument(1).String(), call.Argument(2))
+			if !strings.Contains(name, ".") {
+				return err
+			}
+			message := strings.Replace(err.Get("message").String(), "argument", "property", 1)
+			return r.NewError("TypeError", "ERR_INVALID_ARG_TYPE", message)
+		},
+		"setStack": func(call goja.FunctionCall) goja.Value {
+			r.SetStack(call.Argument(0).ToObject(r.VM), r.Site())
+			return goja.Undefined()
+		},
+		"legacyCode": func(call goja.FunctionCall) goja.Value {
+			return r.VM.ToValue(legacyCode(call.Argument(0).String()))
+		},
+		"defineCodes": func(call goja.FunctionCall) goja.Value {
+			defineCodes(r, call.Argument(0).ToObject(r.VM))
+			return goja.Undefined()
+		},
+		"publish": func(call goja.FunctionCall) goja.Value {
+			Publish(r, call.Argument(0).ToObject(r.VM))
+			return goja.Undefined()
+		},
+	})
+}
+
+// Publish makes a class look like a web interface: its members are enumerable,
+// and its instances carry its name as their tag.
+func Publish(r *realm.Realm, class *goja.Object) {
+	prototype := class.Get("prototype").ToObject(r.VM)
+	enumerable := r.VM.CreateObject(nil)
+	r.Put(enumerable, "enumerable", r.VM.ToValue(true))
+	for _, name := range prototype.GetOwnPropertyNames() {
+		if name != "constructor" {
+			r.Call(r.Intrinsic("Object.defineProperty"), goja.Undefined(), prototype, r.VM.ToValue(name), enumerable)
+		}
+	}
+	_ = prototype.DefineDataPropertySymbol(goja.SymToStringTag, class.Get("name"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+}
