@@ -1,0 +1,185 @@
+package url
+
+import (
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/idna"
+)
+
+// fieldNames gives the order of the fields that a parser returns.
+var fieldNames = [...]string{
+	"href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash",
+}
+
+// maxHierarchy bounds the authority and the path of a URL, on which the library
+// spends quadratic time. Queries, fragments and opaque paths (data:) are free.
+const maxHierarchy = 64 << 10
+
+func tooLong(input string) bool {
+	if end := strings.IndexAny(input, "?#"); end >= 0 {
+		input = input[:end]
+	}
+	if len(input) <= maxHierarchy {
+		return false
+	}
+	scheme, rest, ok := strings.Cut(strings.TrimSpace(input), ":")
+	scheme = strings.ToLower(scheme)
+	opaque := ok && scheme != "" && strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") == "" &&
+		'a' <= scheme[0] && !hasOrigin(scheme) && scheme != "file" && scheme != "blob" &&
+		!strings.HasPrefix(strings.TrimLeft(rest, "\t\r\n"), "/")
+	return !opaque
+}
+
+func hasOrigin(scheme string) bool {
+	switch scheme {
+	case "http", "https", "ws", "wss", "ftp":
+		return true
+	}
+	return false
+}
+
+// A parser wraps the library, and corrects it where it departs from the URL
+// standard. Its methods return a URL's fields, or nil if it is invalid.
+type parser struct {
+	library whatwg.Parser
+	padded  bool // the host being parsed has had padding added
+}
+
+func newParser() *parser {
+	p := &parser{}
+	p.library = whatwg.NewParser(
+		whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')),
+		whatwg.WithPreParseHostFunc(p.beforeHost),
+		whatwg.WithPostParseHostFunc(p.afterHost),
+	)
+	return p
+}
+
+const (
+	padding     = ".x" // makes a host a domain, whatever its last label was
+	invalidHost = "<"
+)
+
+// beforeHost keeps the library from reading "[[::1]]" and "1.-1" as addresses.
+func (p *parser) beforeHost(u *whatwg.Url, host string) string {
+	p.padded = false
+	if strings.HasPrefix(host, "[[") || strings.HasSuffix(host, "]]") {
+		return invalidHost
+	}
+	if !u.IsSpecialScheme() || !strings.ContainsAny(host, "+-") {
+		return host
+	}
+	labels := strings.TrimSuffix(host, ".")
+	last := labels[strings.LastIndexByte(labels, '.')+1:]
+	if strings.ContainsAny(last, "+-") {
+		p.padded = true
+		return host + padding
+	}
+	if isNumber(last) {
+		return invalidHost
+	}
+	return host
+}
+
+func isNumber(label string) bool {
+	if digits, ok := strings.CutPrefix(strings.ToLower(label), "0x"); ok {
+		return strings.Trim(digits, "0123456789abcdef") == ""
+	}
+	return label != "" && strings.Trim(label, "0123456789") == ""
+}
+
+func (p *parser) afterHost(_ *whatwg.Url, host string) string {
+	if p.padded {
+		return strings.TrimSuffix(host, padding)
+	}
+	return host
+}
+
+func (p *parser) parse(input string) []string { return p.fields(p.library.Parse(input)) }
+
+func (p *parser) resolve(input, base string) []string {
+	b, err := p.library.Parse(base)
+	if err != nil {
+		return nil
+	}
+	return p.fields(b.Parse(input))
+}
+
+// set gives nil, or the fields unchanged, for a value that the field ignores.
+func (p *parser) set(href, field, value string) []string {
+	u, err := p.library.Parse(href)
+	if err != nil {
+		return nil
+	}
+	switch field {
+	case "protocol":
+		u.SetProtocol(value)
+	case "username":
+		u.SetUsername(value)
+	case "password":
+		u.SetPassword(value)
+	case "host":
+		u.SetHost(value)
+	case "hostname":
+		u.SetHostname(value)
+	case "port":
+		u.SetPort(value)
+	case "pathname":
+		u.SetPathname(value)
+	case "search":
+		u.SetSearch(value)
+	case "hash":
+		u.SetHash(value)
+	}
+	return p.fields(u, nil)
+}
+
+func (p *parser) fields(u *whatwg.Url, err error) []string {
+	if err != nil {
+		return nil
+	}
+	href, path := u.Href(false), u.Pathname()
+	// A space at the end of an opaque path would be lost with the query.
+	if trimmed, ok := strings.CutSuffix(path, " "); ok {
+		href = u.Protocol() + trimmed + "%20" + href[len(u.Protocol())+len(path):]
+		path = trimmed + "%20"
+	}
+	return []string{
+		href, p.origin(u), u.Protocol(), u.Username(), u.Password(), u.Host(), u.Hostname(), u.Port(), path, u.Search(), u.Hash(),
+	}
+}
+
+func (p *parser) origin(u *whatwg.Url) string {
+	if u.Scheme() == "blob" {
+		inner, err := p.library.Parse(u.Pathname())
+		if err != nil || inner.Scheme() != "http" && inner.Scheme() != "https" {
+			return "null"
+		}
+		u = inner
+	}
+	if !hasOrigin(u.Scheme()) {
+		return "null"
+	}
+	return u.Protocol() + "//" + u.Host()
+}
+
+// toASCII gives "" for an invalid domain.
+func (p *parser) toASCII(domain string) string {
+	// The setter keeps the old host on failure, and the domain cannot equal both.
+	for _, old := range [...]string{"a", "b"} {
+		u, _ := p.library.Parse("ws://" + old)
+		if u.SetHostname(domain); u.Hostname() != old {
+			return u.Hostname()
+		}
+	}
+	return ""
+}
+
+// toUnicode decodes the labels of a host that has been parsed.
+func toUnicode(host string) string {
+	if decoded, err := idna.Punycode.ToUnicode(host); err == nil {
+		return decoded
+	}
+	return host
+}

@@ -1,0 +1,146 @@
+// Package url gives scripts URL, URLSearchParams, and Node's url and querystring
+// modules. Nothing here decides what a script may reach: the host parses every
+// requested address again.
+package url
+
+import (
+	_ "embed" // for the JavaScript sources
+	"path"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/eventtarget"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+var (
+	//go:embed url.js
+	urlText string
+	//go:embed searchparams.js
+	searchParamsText string
+	//go:embed module.js
+	moduleText string
+	//go:embed legacy.js
+	legacyText string
+	//go:embed querystring.js
+	querystringText string
+)
+
+// parts are compiled one by one, each when one of its exports is first read.
+var parts = [...]struct {
+	source  *realm.Source
+	exports string
+}{
+	{&realm.Source{Name: "url", Text: urlText}, "URL isURL"},
+	{&realm.Source{Name: "url/searchparams", Text: searchParamsText}, "URLSearchParams linkParams"},
+	{&realm.Source{Name: "url/module", Text: moduleText}, "url fileURLToPath"},
+	{&realm.Source{Name: "url/legacy", Text: legacyText}, "legacy"},
+	{&realm.Source{Name: "querystring", Text: querystringText}, "querystring"},
+}
+
+// Library is the URL classes and modules. For other built-ins it also exports
+// fileURLToPath, and isURL(value), which a look-alike does not pass.
+var Library = realm.Library{
+	Name:    "url",
+	Globals: []string{"URL", "URLSearchParams"},
+	Modules: []string{"url", "querystring"},
+	Load:    load,
+}
+
+func load(r *realm.Realm) *goja.Object {
+	exports, natives := r.VM.CreateObject(nil), natives(r)
+	for _, part := range parts {
+		for name := range strings.FieldsSeq(part.exports) {
+			get := r.Function(name, 0, func(goja.FunctionCall) goja.Value {
+				made := r.Evaluate(part.source, natives)
+				for _, key := range made.Keys() {
+					r.Put(exports, key, made.Get(key))
+				}
+				return made.Get(name)
+			})
+			_ = exports.DefineAccessorProperty(name, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE) // exports is new
+		}
+	}
+	return exports
+}
+
+func natives(r *realm.Realm) map[string]realm.Native {
+	p := newParser()
+	text := func(fn func(string) string) realm.Native {
+		return func(call goja.FunctionCall) goja.Value { return r.VM.ToValue(fn(call.Argument(0).String())) }
+	}
+	// bounded reads an argument that is about to be parsed.
+	bounded := func(v goja.Value) string {
+		s := v.String()
+		if tooLong(s) {
+			panic(r.NewError("RangeError", "ERR_OUT_OF_RANGE", "A URL's host and path must not be longer than 64 KiB"))
+		}
+		return s
+	}
+	record := func(fields []string) goja.Value {
+		if fields == nil {
+			return goja.Null()
+		}
+		o := r.VM.CreateObject(nil)
+		for i, name := range fieldNames {
+			r.Put(o, name, r.VM.ToValue(fields[i]))
+		}
+		return o
+	}
+	return map[string]realm.Native{
+		// parse(input, base) and set(href, field, value) give a URL's fields, or null.
+		"parse": func(call goja.FunctionCall) goja.Value {
+			if base := call.Argument(1); !goja.IsUndefined(base) {
+				return record(p.resolve(bounded(call.Argument(0)), bounded(base)))
+			}
+			return record(p.parse(bounded(call.Argument(0))))
+		},
+		"set": func(call goja.FunctionCall) goja.Value {
+			field, value := call.Argument(1).String(), call.Argument(2).String()
+			if field != "search" && field != "hash" {
+				// Within one field, "?" and "#" end nothing.
+				bounded(r.VM.ToValue("/" + strings.NewReplacer("?", "_", "#", "_").Replace(value)))
+			}
+			return record(p.set(call.Argument(0).String(), field, value))
+		},
+		"domainToASCII":   func(call goja.FunctionCall) goja.Value { return r.VM.ToValue(p.toASCII(bounded(call.Argument(0)))) },
+		"domainToUnicode": text(toUnicode),
+		"wellFormed":      text(func(s string) string { return s }), // leaving the engine replaces lone surrogates
+		"cleanPath":       text(path.Clean),
+		"percentDecode":   text(percentDecode),
+		// percentEncode(text, marks) escapes all but letters, digits and marks.
+		"percentEncode": func(call goja.FunctionCall) goja.Value {
+			return r.VM.ToValue(string(appendEncoded(nil, call.Argument(0).String(), call.Argument(1).String(), false)))
+		},
+		// parseForm(text) gives [names, values], which serializeForm(names, values) joins.
+		"parseForm": func(call goja.FunctionCall) goja.Value {
+			var names, values []any
+			for name, value := range formPairs(call.Argument(0).String()) {
+				names, values = append(names, name), append(values, value)
+			}
+			return r.VM.NewArray(r.VM.NewArray(names...), r.VM.NewArray(values...))
+		},
+		"serializeForm": func(call goja.FunctionCall) goja.Value {
+			return r.VM.ToValue(serializeForm(stringsOf(r, call.Argument(0)), stringsOf(r, call.Argument(1))))
+		},
+		"error": func(call goja.FunctionCall) goja.Value {
+			return r.NewError("TypeError", call.Argument(0).String(), call.Argument(1).String())
+		},
+		"invalidType": func(call goja.FunctionCall) goja.Value {
+			return r.InvalidType(call.Argument(0).String(), call.Argument(1).String(), call.Argument(2))
+		},
+		"publish": func(call goja.FunctionCall) goja.Value {
+			eventtarget.Publish(r, call.Argument(0).ToObject(r.VM))
+			return goja.Undefined()
+		},
+	}
+}
+
+func stringsOf(r *realm.Realm, array goja.Value) []string {
+	var list []string
+	if err := r.VM.ExportTo(array, &list); err != nil {
+		panic(r.InvalidType("list", "an instance of Array", array))
+	}
+	return list
+}
