@@ -1,0 +1,197 @@
+package network
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/sandbox/sandbox/internal/host/hook"
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+const (
+	connectTimeout  = 10 * time.Second // for a dial, and again for its handshake
+	fallbackTimeout = 2 * time.Second  // for a dial, if there is another address to try
+	idleTimeout     = 5 * time.Second
+	maxAddresses    = 8 // tried for one request
+)
+
+// A Guard is an http.RoundTripper that obeys a Policy. Its errors are *Failure.
+// Its connections are its own, so a pooled one has passed the same Policy.
+type Guard struct {
+	policy    *Policy
+	maxBody   int64
+	bodyLimit string // the field of Limits that maxBody comes from, if any
+	scrubber  scrubber
+	transport *http.Transport
+	life      context.Context
+}
+
+// NewGuard returns a Guard that refuses response bodies over maxBody bytes, and
+// whose connections all close when life ends.
+func NewGuard(life context.Context, p *Policy, maxBody int64) *Guard {
+	g := &Guard{policy: p, maxBody: maxBody, scrubber: newScrubber(p.secrets), life: life}
+	config := p.tls.Clone()
+	if config == nil {
+		config = &tls.Config{}
+	}
+	config.NextProtos = []string{"http/1.1"}
+	// With a dialer of its own and no Proxy, it speaks only HTTP/1.1, and ignores
+	// the environment's proxy.
+	g.transport = &http.Transport{
+		DialContext: g.dial, TLSClientConfig: config, TLSHandshakeTimeout: connectTimeout,
+		DisableCompression: true, MaxResponseHeaderBytes: wire.MaxHeaderSize,
+		MaxIdleConns: wire.MaxCalls, MaxIdleConnsPerHost: wire.MaxCalls, IdleConnTimeout: idleTimeout,
+	}
+	return g
+}
+
+// RoundTrip makes one hop.
+func (g *Guard) RoundTrip(req *http.Request) (*http.Response, error) {
+	var resp *http.Response
+	h, f := g.policy.admit(req)
+	if f == nil {
+		resp, f = g.send(req.Context(), h)
+	}
+	if f != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, f
+	}
+	resp.Request = req
+	return resp, nil
+}
+
+// CloseIdleConnections closes the connections that are not in use.
+func (g *Guard) CloseIdleConnections() { g.transport.CloseIdleConnections() }
+
+// A route is the addresses that have passed for one request. It travels to the
+// dialer in the request's context.
+type route struct {
+	addresses []netip.AddrPort
+	request   context.Context // net/http detaches a dial from its request
+}
+
+type routeKey struct{}
+
+// send applies the remaining rules to h, and sends it. The response has no Request.
+func (g *Guard) send(ctx context.Context, h *hop) (*http.Response, *Failure) {
+	addresses, f := g.resolve(ctx, h.origin)
+	if f == nil {
+		f = g.consult(ctx, h.request)
+	}
+	if ctx.Err() != nil {
+		return nil, explain(ctx.Err())
+	}
+	if f != nil {
+		return nil, f
+	}
+	req := h.request.Clone(context.WithValue(ctx, routeKey{}, route{addresses, ctx}))
+	g.policy.completeHeaders(req.Header, h.origin)
+	resp, err := g.transport.RoundTrip(req)
+	if err != nil {
+		return nil, explain(err)
+	}
+	filtered, f := g.filter(resp)
+	if f != nil {
+		resp.Body.Close()
+	}
+	return filtered, f
+}
+
+// resolve returns o's addresses, if every one of them is allowed.
+func (g *Guard) resolve(ctx context.Context, o origin) ([]netip.AddrPort, *Failure) {
+	found := []netip.Addr{o.host.addr}
+	if o.host.name != "" {
+		err := hook.Call(ctx, func() (err error) {
+			found, err = g.policy.lookup(ctx, o.host.name)
+			return err
+		})
+		if err != nil || len(found) == 0 {
+			return nil, fail("ENOTFOUND", "the host "+o.host.name+" was not found", err)
+		}
+	}
+	var addresses []netip.AddrPort
+	for _, addr := range found {
+		if f := g.policy.admitAddress(addr, o); f != nil {
+			return nil, f
+		}
+		addresses = append(addresses, netip.AddrPortFrom(addr.Unmap(), o.port))
+	}
+	return addresses[:min(len(addresses), maxAddresses)], nil
+}
+
+// consult asks Check about a copy of req.
+func (g *Guard) consult(ctx context.Context, req *http.Request) *Failure {
+	if g.policy.check == nil {
+		return nil
+	}
+	shown := req.Clone(ctx)
+	err := hook.Call(ctx, func() (err error) {
+		shown.Body = http.NoBody
+		if shown.GetBody != nil {
+			if shown.Body, err = shown.GetBody(); err != nil {
+				return err
+			}
+			defer shown.Body.Close()
+		}
+		return g.policy.check(ctx, shown)
+	})
+	if err == nil {
+		return nil
+	}
+	f := refuse(codeCheck, "Net.Check refused it.", "the request to %s was refused by the host's policy", req.URL.Host)
+	f.Cause = err
+	return f
+}
+
+// dial ignores the name that net/http asks for, which is never resolved again.
+func (g *Guard) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	r, _ := ctx.Value(routeKey{}).(route)
+	err := errors.New("no address has been checked")
+	for i, to := range r.addresses {
+		timeout := fallbackTimeout
+		if i == len(r.addresses)-1 {
+			timeout = connectTimeout
+		}
+		var conn net.Conn
+		if conn, err = g.dialOne(r.request, to, timeout); err == nil {
+			return &ownedConn{conn, context.AfterFunc(g.life, func() { conn.Close() })}, nil
+		}
+		if r.request.Err() != nil {
+			return nil, r.request.Err()
+		}
+	}
+	if f := explain(err); f.Timeout() {
+		return nil, f
+	}
+	return nil, fail("ECONNREFUSED", "the server could not be reached", err)
+}
+
+func (g *Guard) dialOne(ctx context.Context, to netip.AddrPort, timeout time.Duration) (conn net.Conn, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err = hook.Guard(func() (err error) {
+		if conn, err = g.policy.dial(ctx, to); conn == nil && err == nil {
+			return errors.New("the Dial hook returned no connection")
+		}
+		return err
+	})
+	return conn, err
+}
+
+// An ownedConn is closed when its Guard's life ends, whatever state it is in.
+type ownedConn struct {
+	net.Conn
+	disown func() bool
+}
+
+func (c *ownedConn) Close() error {
+	c.disown()
+	return c.Conn.Close()
+}
