@@ -53,6 +53,10 @@ func Main() {
 		return confine.LimitMemory(budget)
 	}
 
+	if !confine.HasBackstop {
+		s.overdrawn = overdrawn
+	}
+
 	var hello wire.Hello
 	hello.Layers, hello.Problems = confine.Apply(setup.UID, setup.GID)
 	// A goroutine that is locked to its thread pays for every switch.
@@ -68,4 +72,12 @@ func exitOn(err error) {
 		fmt.Fprintln(os.Stderr, "sandbox worker:", err)
 		syscall.Exit(1)
 	}
+}
+
+// overdrawn stands in for the rlimit, so that a huge allocation fails the run on
+// every platform, also when the host's meter does not see it.
+func overdrawn(budget int64) bool {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.HeapSys > uint64(2*budget+64<<20)
 }

@@ -26,10 +26,14 @@ type server struct {
 	out *wire.Writer
 	// limitMemory is called with the first job's budget, which later jobs share.
 	limitMemory func(budget int64) error
-	hungUp      func()
+	// overdrawn, if set, reports memory that was allocated but never touched.
+	overdrawn func(budget int64) bool
+	hungUp    func()
 
+	send  func(wire.Message)
 	jobs  chan *job
-	realm *realm.Realm // unused so far, made ahead of the job
+	busy  chan struct{} // closed by the first job
+	realm *realm.Realm  // unused so far, made ahead of the job
 
 	// The last script compiled. A Program sends the same one many times.
 	source string
@@ -64,8 +68,11 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 	if err := s.out.Write(hello); err != nil {
 		return err
 	}
-	s.jobs = make(chan *job, 1)
+	// Errors are ignored: when the stream breaks, listen ends the job.
+	s.send = func(m wire.Message) { _ = s.out.Write(m) }
+	s.jobs, s.busy = make(chan *job, 1), make(chan struct{})
 	go s.listen()
+	s.rehearseUntilJob()
 	for j := range s.jobs {
 		if s.limitMemory != nil {
 			if err := s.limitMemory(j.Memory); err != nil {
@@ -73,7 +80,11 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 			}
 			s.limitMemory = nil
 		}
-		if err := s.out.Write(s.do(j)); err != nil {
+		done := s.do(j)
+		if s.overdrawn != nil && s.overdrawn(j.Memory) {
+			done = &wire.Done{Outcome: wire.OutOfMemory}
+		}
+		if err := s.out.Write(done); err != nil {
 			return err
 		}
 		if !j.Last {
@@ -96,6 +107,9 @@ func (s *server) listen() {
 		}
 		switch m := m.(type) {
 		case *wire.Job:
+			if current.Job == nil {
+				close(s.busy)
+			}
 			current.cancel()
 			current = &job{Job: m, proceed: make(chan bool, 1), replies: make(chan *wire.Reply, wire.MaxCalls)}
 			current.ctx, current.cancel = context.WithCancel(context.Background())
@@ -109,9 +123,6 @@ func (s *server) listen() {
 		}
 	}
 }
-
-// send ignores errors: when the stream breaks, listen ends the job.
-func (s *server) send(m wire.Message) { _ = s.out.Write(m) }
 
 func (s *server) do(j *job) (done *wire.Done) {
 	defer func() {

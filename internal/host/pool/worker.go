@@ -58,7 +58,7 @@ type Worker struct {
 	In    *wire.Reader
 	Out   *wire.Writer
 	Hello wire.Hello
-	Idle  watch.Sample // taken after the greeting
+	Idle  watch.Sample // taken before the first job
 	Last  watch.Sample // taken at the end of the previous job
 	Jobs  int          // how many it has been given
 
@@ -144,7 +144,7 @@ func (e *ConfinementError) Error() string {
 }
 
 // accept decides whether a worker that has greeted may be given a job.
-func (w *Worker) accept() (err error) {
+func (w *Worker) accept() error {
 	switch {
 	case w.Hello.Version != wire.Version:
 		return fmt.Errorf("the worker speaks protocol %d and the host %d: build both from one release", w.Hello.Version, wire.Version)
@@ -161,14 +161,13 @@ func (w *Worker) accept() (err error) {
 	if w.Meter == nil {
 		return nil
 	}
-	if w.Idle, err = w.Meter(); err != nil {
+	if _, err := w.Meter(); err != nil {
 		problem := "metering: " + err.Error()
 		if !w.BestEffort {
 			return &ConfinementError{[]string{problem}}
 		}
 		w.Meter, w.Hello.Problems = nil, append(w.Hello.Problems, problem)
 	}
-	w.Last = w.Idle
 	return nil
 }
 
@@ -181,7 +180,8 @@ func (w *Worker) Begin(memory int64) (err error) {
 		err = w.LimitMemory(memory)
 	}
 	if w.Meter != nil && err == nil {
-		w.Last, err = w.Meter()
+		w.Idle, err = w.Meter()
+		w.Last = w.Idle
 	}
 	return err
 }

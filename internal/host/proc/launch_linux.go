@@ -5,7 +5,14 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
+
+// timerSlack is how late a worker's sleeps may end. Go's monitor thread naps for
+// 20 µs at a time whenever a worker is busy, and each wake-up costs about as much.
+const timerSlack = 500 * time.Microsecond
 
 // launcher is the one thread that starts every worker. The kernel sends the
 // parent-death signal when the thread that started a child ends, and Go ends
@@ -51,6 +58,9 @@ func serveLaunches(requests <-chan func()) {
 	// The thread must outlive this goroutine: the host's other children may
 	// have been started from it.
 	defer runtime.UnlockOSThread()
+	// Workers inherit this. Zero brings back the thread's default.
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(timerSlack), 0, 0, 0)
+	defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }()
 	for start := range requests {
 		start()
 	}

@@ -106,3 +106,6 @@ func threadStackSize() uint64 {
 	}
 	return limit.Cur
 }
+
+// HasBackstop reports whether LimitMemory does anything.
+const HasBackstop = !raceEnabled

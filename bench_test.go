@@ -1,0 +1,23 @@
+package sandbox_test
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/sandbox/sandbox"
+)
+
+// These are for profiling the host. The figures in the docs come from bench/.
+
+func BenchmarkRun(b *testing.B) {
+	for name, p := range map[string]sandbox.Process{"Fresh": {}, "Reuse": {Reuse: 1 << 30}} {
+		b.Run(name, func(b *testing.B) {
+			sb := open(b, sandbox.Config{Isolation: p})
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				n := strconv.Itoa(i)
+				wantValue(b, sb, "[1, 2, "+n+"].map(x => x)[2]", n)
+			}
+		})
+	}
+}
