@@ -215,7 +215,7 @@ func (b *buffers) search(call goja.FunctionCall, forward bool) int {
 	switch {
 	case len(needle) == 0:
 		return start
-	case from < 0 && !forward:
+	case from < 0 && !forward, forward && start+len(needle) > len(data):
 		return -1
 	case wide:
 		return searchUnits(data, needle, start, forward)

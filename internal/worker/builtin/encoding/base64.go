@@ -41,7 +41,7 @@ func (n natives) atob(call goja.FunctionCall) goja.Value {
 			panic(n.invalidCharacter("Invalid character"))
 		}
 	}
-	if len(digits)%4 == 1 && padding == 0 {
+	if len(digits)%4 == 1 {
 		panic(n.invalidCharacter("The string to be decoded is not correctly encoded."))
 	}
 	if padding > 0 && (len(digits)+padding)%4 != 0 {
