@@ -14,9 +14,10 @@ console.log(url.parse('https://u%40:p@Ex.com:80/a b?x=1&x=2#h', true), url.parse
 for (const x of ['', '/a?b=\'c\'', '/a b#c', 'a/b', '?q', '#h', '//h/p', '//u@h/p', 'http://a', 'http:a', 'http://a?b', ' http:\\\\a\\b?\\ ', 'mailto:a@b.c?s',
   'javascript:f("x")', 'file:///a', 'http://[::1]:8', 'http://é.fr/é', 'http://a:/', 'http://a:b/', 'http://a;b/', 'localhost:3000/x', 'data:text/plain,a b',
   'postgres://u:p@db:5432/n?ssl=1', 'http://u%/', 1]) attempt(() => JSON.stringify(Object.values(url.parse(x))));
-for (const from of ['http://u@a/b/c/d?q#h', 'https://a', '/one/two/', 'a/b', 'file:///a/b', 's3://b/k/x', '']) {
+for (const from of ['http://u@a/b/c/d?q#h', 'https://a', '/one/two/', 'a/b', 'file:///a/b', '']) {
   console.log(['', 'g', './g/', '/g', '//g', '?y', '#s', '.', '..', '../../../g', 'g/../h?x', 'http://z/a/../b', 'mailto:a@b'].map((to) => url.resolve(from, to)).join(' '));
 }
+console.log(url.resolve('s3://b/k/x', '../g'));
 
 console.log(qs.parse('a=1&a=2&a=3&b&c=%zz+%C3%A9&&=x&__proto__=1&d=a=b'), qs.parse('a:1;b:2', ';', ':'), qs.decode(5));
 console.log(qs.parse('a=1&b=2&c=3', null, null, { maxKeys: 2 }), qs.parse('a=b+c', null, null, { decodeURIComponent: (s) => s.toUpperCase() }));

@@ -101,7 +101,7 @@ function withoutDots(path) {
     else if (segment === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
     else if (segment === ".." && !rooted) kept.push(segment);
   }
-  if (segments.at(-1) === "." || segments.at(-1) === "..") kept.push("");
+  if (path.endsWith("/.") || path.endsWith("/..")) kept.push("");
   return (rooted ? "/" : "") + kept.join("/");
 }
 

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
-	"golang.org/x/net/idna"
 )
 
 // fieldNames gives the order of the fields that a parser returns.
@@ -43,7 +42,7 @@ func hasOrigin(scheme string) bool {
 // standard. Its methods return a URL's fields, or nil if it is invalid.
 type parser struct {
 	library whatwg.Parser
-	padded  bool // the host being parsed has had padding added
+	domain  string // passed from beforeHost to afterHost
 }
 
 func newParser() *parser {
@@ -54,46 +53,6 @@ func newParser() *parser {
 		whatwg.WithPostParseHostFunc(p.afterHost),
 	)
 	return p
-}
-
-const (
-	padding     = ".x" // makes a host a domain, whatever its last label was
-	invalidHost = "<"
-)
-
-// beforeHost keeps the library from reading "[[::1]]" and "1.-1" as addresses.
-func (p *parser) beforeHost(u *whatwg.Url, host string) string {
-	p.padded = false
-	if strings.HasPrefix(host, "[[") || strings.HasSuffix(host, "]]") {
-		return invalidHost
-	}
-	if !u.IsSpecialScheme() || !strings.ContainsAny(host, "+-") {
-		return host
-	}
-	labels := strings.TrimSuffix(host, ".")
-	last := labels[strings.LastIndexByte(labels, '.')+1:]
-	if strings.ContainsAny(last, "+-") {
-		p.padded = true
-		return host + padding
-	}
-	if isNumber(last) {
-		return invalidHost
-	}
-	return host
-}
-
-func isNumber(label string) bool {
-	if digits, ok := strings.CutPrefix(strings.ToLower(label), "0x"); ok {
-		return strings.Trim(digits, "0123456789abcdef") == ""
-	}
-	return label != "" && strings.Trim(label, "0123456789") == ""
-}
-
-func (p *parser) afterHost(_ *whatwg.Url, host string) string {
-	if p.padded {
-		return strings.TrimSuffix(host, padding)
-	}
-	return host
 }
 
 func (p *parser) parse(input string) []string { return p.fields(p.library.Parse(input)) }
@@ -162,24 +121,4 @@ func (p *parser) origin(u *whatwg.Url) string {
 		return "null"
 	}
 	return u.Protocol() + "//" + u.Host()
-}
-
-// toASCII gives "" for an invalid domain.
-func (p *parser) toASCII(domain string) string {
-	// The setter keeps the old host on failure, and the domain cannot equal both.
-	for _, old := range [...]string{"a", "b"} {
-		u, _ := p.library.Parse("ws://" + old)
-		if u.SetHostname(domain); u.Hostname() != old {
-			return u.Hostname()
-		}
-	}
-	return ""
-}
-
-// toUnicode decodes the labels of a host that has been parsed.
-func toUnicode(host string) string {
-	if decoded, err := idna.Punycode.ToUnicode(host); err == nil {
-		return decoded
-	}
-	return host
 }
