@@ -57,12 +57,10 @@ func (s *service) Call(c *wire.Call) (broker.Task, error) {
 		return nil, errors.New("an unknown redirect mode")
 	}
 	f := &fetch{service: s, mode: args.Redirect, body: c.Body}
-	// The first hop is judged here, so that requests are counted, and refusals
-	// recorded, in the script's order.
+	// The first hop is judged here, so that requests are counted in the script's order.
 	first, failure := f.begin(&args)
 	if failure != nil {
-		answer := f.failed(failure)
-		return func(context.Context) broker.Answer { return answer }, nil
+		return func(context.Context) broker.Answer { return f.failed(failure) }, nil
 	}
 	return func(ctx context.Context) broker.Answer { return f.run(ctx, first) }, nil
 }

@@ -1,0 +1,15 @@
+const show = (f) => { try { console.log(f()); } catch (e) { console.log(e.name, e.message); } };
+const h = new Headers([["b", "1"], ["A", " 2\t"], ["set-cookie", "x=1"], ["Set-Cookie", "y=2"], ["cookie", "p=1"]]);
+h.append("B", 3);
+h.append("Cookie", "q=2");
+console.log(h, [...h], [...h.keys()], [...h.values()], h.getSetCookie());
+console.log(h.get("b"), h.get("none"), h.has("a"), h.get("set-cookie"), h.entries(), String(h), JSON.stringify(h));
+h.set("b", "é");
+h.delete("SET-COOKIE");
+h.forEach((value, name, all) => console.log(name, value, all === h));
+console.log(Object.fromEntries(new Headers(h)), new Headers(new Map([["k", "v"]])), new Headers(), [[[new Headers({ a: 1 })]]]);
+for (const init of [{ "a b": 1 }, { a: "x\ny" }, { a: "€" }, { "": 1 }, [["a"]], 1, null]) show(() => new Headers(init));
+show(() => h.get("a b"));
+show(() => h.append("a"));
+show(() => h.has());
+show(() => Response.error().headers.set("a", "b"));
