@@ -372,22 +372,23 @@ func TestNetLimits(t *testing.T) {
 	wantValue(t, sb, netCode+`(await Promise.all(Array.from({length: 500}, () => code("https://example.com/")))).lastIndexOf(200)`,
 		`2`, sandbox.WithLimits(sandbox.Limits{NetRequests: 3}))
 	// The server's Close would wait for ever if the connection outlived the run.
-	wantError(t, sb, `await fetch("https://example.com/hang")`, sandbox.ErrTimeout, sandbox.WithLimits(sandbox.Limits{Timeout: 200 * time.Millisecond}))
+	_, _ = wantError(t, sb, `await fetch("https://example.com/hang")`, sandbox.ErrTimeout, sandbox.WithLimits(sandbox.Limits{Timeout: 200 * time.Millisecond}))
 }
 
 func TestNetCredentials(t *testing.T) {
+	values := []string{"Bearer " + netToken}
 	policy := sandbox.NetPolicy{
 		Allow: []string{"*", "*:8443"}, AllowHTTP: true,
-		Headers: map[string]http.Header{"a.example.com": {"authorization": {"Bearer " + netToken}}, "*.com": {"Authorization": {"less specific"}}},
+		Headers: map[string]http.Header{"a.example.com": {"authorization": values}, "*.com": {"Authorization": {"less specific"}}},
 	}
 	stubbed := netServer(t).stub(policy)
 	sb := netSandbox(t, stubbed)
-	policy.Headers["a.example.com"]["authorization"][0] = "changed later"
+	values[0] = "changed later"
 	const authorized = `Promise.all(input.map(async u => (await (await fetch(u, {headers: {authorization: "mine"}})).json()).authorized))`
 	wantValue(t, sb, authorized, `[true,false,false,false]`, sandbox.WithInput([]string{
 		"https://a.example.com", "https://b.example.com", "https://a.example.com:8443", "https://a.example.com/redirect?to=https://b.example.com",
 	}))
-	policy.Headers["a.example.com"]["authorization"][0] = "Bearer " + netToken
+	values[0] = "Bearer " + netToken
 
 	plain := &netStub{server: httptest.NewServer(http.HandlerFunc(netServe))}
 	defer plain.server.Close()

@@ -109,7 +109,7 @@ func (f *fetch) admit(req *http.Request) (*hop, *Failure) {
 func (f *fetch) run(ctx context.Context, h *hop) broker.Answer {
 	for {
 		start := time.Now()
-		resp, body, failure := f.exchange(ctx, h)
+		resp, body, failure := f.exchange(ctx, h) //nolint:bodyclose // exchange has closed it
 		if f.event.Duration = time.Since(start); failure != nil {
 			return f.failed(failure)
 		}
