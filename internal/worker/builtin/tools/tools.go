@@ -1,0 +1,173 @@
+// Package tools gives scripts the host's tools. It only carries requests: the
+// host decides what exists, what is granted and what is valid.
+package tools
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/jsonvalue"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+// Library is tools, searchTools and getToolSchema.
+var Library = realm.Library{
+	Name:    "tools",
+	Globals: []string{"tools", "searchTools", "getToolSchema"},
+	Load:    load,
+}
+
+type client struct{ *realm.Realm }
+
+func load(r *realm.Realm) *goja.Object {
+	c, exports := client{r}, r.VM.CreateObject(nil)
+	r.Put(exports, "searchTools", c.lookup("searchTools", "query", wire.SearchTools))
+	r.Put(exports, "getToolSchema", c.lookup("getToolSchema", "name", wire.DescribeTool))
+	var tools *goja.Object
+	getter := r.Function("tools", 0, func(goja.FunctionCall) goja.Value {
+		if tools == nil {
+			tools = c.tree()
+		}
+		return tools
+	})
+	_ = exports.DefineAccessorProperty("tools", getter, nil, goja.FLAG_FALSE, goja.FLAG_TRUE) // cannot fail on a new object
+	return exports
+}
+
+func request(op wire.ToolOp, text string) wire.Call {
+	return wire.Call{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: op, Text: realm.Clip(text, wire.MaxToolText)})}
+}
+
+// ask waits for the host's answer, and throws its fault.
+func (c client) ask(op wire.ToolOp, text string) *wire.Reply {
+	reply := c.Loop.CallSync(request(op, text))
+	if reply == nil {
+		c.VM.Interrupt(realm.ErrInterrupted)
+		return &wire.Reply{}
+	}
+	if reply.Fault.Code != "" {
+		panic(c.FaultError("Error", reply, c.Site()))
+	}
+	return reply
+}
+
+func (c client) decode(body []byte) goja.Value {
+	if len(body) == 0 {
+		return goja.Undefined()
+	}
+	v, err := jsonvalue.Decode(c.VM, string(body))
+	if err != nil {
+		panic(c.NewError("SyntaxError", "", err.Error()))
+	}
+	return v
+}
+
+func (c client) lookup(name, parameter string, op wire.ToolOp) *goja.Object {
+	return c.Function(name, 1, func(call goja.FunctionCall) goja.Value {
+		text := call.Argument(0)
+		if op == wire.SearchTools && goja.IsUndefined(text) {
+			text = c.VM.ToValue("")
+		}
+		if !goja.IsString(text) {
+			panic(c.InvalidType(parameter, "of type string", text))
+		}
+		return c.decode(c.ask(op, text.String()).Body)
+	})
+}
+
+// tree makes the object tools. Its own properties are the granted names, so
+// that it can be listed and printed like any other object.
+func (c client) tree() *goja.Object {
+	var list wire.ToolList
+	_ = wire.Unmarshal(c.ask(wire.ListTools, "").Result, &list) // empty only if the run was interrupted
+	root := c.namespace("")
+	members := map[string]*goja.Object{}
+	for _, name := range list.Names {
+		parent, end := root, -1
+		for part := range strings.SplitSeq(name, ".") {
+			end += 1 + len(part)
+			member := members[name[:end]]
+			if member == nil {
+				if end == len(name) {
+					member = c.function(name)
+				} else {
+					member = c.namespace(name[:end+1])
+				}
+				members[name[:end]] = member
+				c.Put(parent, part, member)
+				if alias := wire.ToolAlias(part); alias != part {
+					c.Define(parent, alias, member)
+				}
+			}
+			parent = member
+		}
+	}
+	return root
+}
+
+func (c client) namespace(prefix string) *goja.Object {
+	return c.VM.CreateObject(c.VM.NewDynamicObject(missing{client: c, prefix: prefix}))
+}
+
+// missing is the prototype of a namespace. It has no properties, yet gives a
+// function for any name, so that a call of a wrong name reaches the host, which
+// records it and suggests others.
+type missing struct {
+	client
+	prefix   string
+	function bool // the namespace is itself a wrong name
+}
+
+func (m missing) Get(name string) goja.Value {
+	if wire.ReservedToolName(name) || len(m.prefix) > wire.MaxToolText || m.function && (name == "call" || name == "apply" || name == "bind") {
+		return nil
+	}
+	fn := m.client.function(m.prefix + name)
+	inner := m.VM.NewDynamicObject(missing{m.client, m.prefix + name + ".", true})
+	_ = inner.SetPrototype(fn.Prototype()) // neither can fail on a new object
+	_ = fn.SetPrototype(inner)
+	return fn
+}
+
+func (missing) Has(string) bool             { return false }
+func (missing) Set(string, goja.Value) bool { return false }
+func (missing) Delete(string) bool          { return false }
+func (missing) Keys() []string              { return nil }
+
+func (c client) function(name string) *goja.Object {
+	return c.Function(name, 0, func(call goja.FunctionCall) goja.Value {
+		promise, resolve, reject := c.NewPromise()
+		var message wire.Call
+		if thrown := c.VM.Try(func() { message = c.encode(name, call.Argument(0)) }); thrown != nil {
+			reject(thrown.Value())
+			return promise
+		}
+		site := c.Site()
+		c.Loop.Call(message, func(reply *wire.Reply) {
+			if reply.Fault.Code != "" {
+				reject(c.FaultError("Error", reply, site))
+				return
+			}
+			resolve(c.decode(reply.Body))
+		})
+		return promise
+	})
+}
+
+func (c client) encode(name string, argument goja.Value) wire.Call {
+	body, err := jsonvalue.Encode(c.VM, argument, c.Job.DataSize)
+	switch {
+	case errors.Is(err, jsonvalue.ErrTooLarge):
+		return request(wire.CallToolOversized, name)
+	case err != nil:
+		panic(c.NewError("RangeError", "ERR_TOOL_ARGUMENTS", name+": "+err.Error()))
+	case body == nil && !goja.IsUndefined(argument):
+		panic(c.NewError("TypeError", "ERR_TOOL_ARGUMENTS", name+": the argument has no JSON form"))
+	}
+	message := request(wire.CallTool, name)
+	message.Body = body
+	return message
+}
