@@ -52,6 +52,7 @@ type Service struct {
 	Arguments, Reply func([]byte) []byte
 
 	calls, lookups int
+	listed         bool
 	// working keeps a run's checks and searches to one core, and one index in memory.
 	working sync.Mutex
 	log     log
@@ -145,7 +146,7 @@ func (s *Service) call(name string, input []byte, oversized bool) (broker.Task, 
 		var o outcome
 		returned := false
 		defer func() {
-			if !returned {
+			if !returned { // the broker answers for a goroutine that has ended
 				o = toolFailed(errors.New("the tool ended its goroutine without returning"))
 			}
 			s.log.end(entry, o, s.Report)
@@ -266,7 +267,10 @@ type description struct {
 }
 
 func (s *Service) lookUp(request wire.ToolRequest) broker.Task {
-	if s.lookups++; s.lookups > maxLookups {
+	// The first listing is free, so that spent lookups do not take the tools away.
+	if request.Op == wire.ListTools && !s.listed {
+		s.listed = true
+	} else if s.lookups++; s.lookups > maxLookups {
 		return s.refuse("lookup", "", refused(CodeLimit, "",
 			fmt.Sprintf("the script may look tools up at most %d times", maxLookups),
 			"Keep the results of searchTools and getToolSchema in a variable."))
