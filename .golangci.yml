@@ -8,5 +8,8 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # wantError has checked the error that it returns.
+      - {linters: [errcheck], path: _test\.go, source: wantError}
 formatters:
   enable: [gofmt]

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
 
@@ -27,7 +29,8 @@ type decoder struct {
 	depth         int
 	maxDepth      int
 	exactIntegers bool
-	items         []any // the elements of every array that is still open
+	items         []any           // the elements of every array that is still open
+	sources       map[slot]source // nil unless there is a reviver
 	err           *SyntaxError
 }
 
@@ -121,18 +124,26 @@ func (d *decoder) object() goja.Value {
 		if d.skipSpace() != '"' {
 			return d.failAt(expected)
 		}
-		key := d.key()
+		name, exact := d.key()
 		if d.err != nil {
 			return nil
 		}
 		if !d.accept(':') {
 			return d.failAt("Expected ':' after property name in JSON")
 		}
+		start := d.pos
 		v := d.value()
 		if v == nil {
 			return nil
 		}
-		_ = o.DefineDataProperty(key, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE) // cannot fail on a new object
+		if exact == nil {
+			_ = o.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE) // cannot fail on a new object
+		} else {
+			callGlobal(d.vm, "Reflect", "set", d.vm.CreateObject(nil), exact, v, o)
+		}
+		if d.sources != nil {
+			d.note(o, name, d.text[start:d.pos], v)
+		}
 		if d.accept('}') {
 			return o
 		}
@@ -144,10 +155,15 @@ func (d *decoder) object() goja.Value {
 
 func (d *decoder) array() goja.Value {
 	first := len(d.items)
+	var texts []string // for a reviver
 	for more := !d.accept(']'); more; {
+		start := d.pos
 		v := d.value()
 		if v == nil {
 			return nil
+		}
+		if d.sources != nil {
+			texts = append(texts, d.text[start:d.pos])
 		}
 		d.items = append(d.items, v)
 		if more = !d.accept(']'); more && !d.accept(',') {
@@ -155,6 +171,9 @@ func (d *decoder) array() goja.Value {
 		}
 	}
 	a := d.vm.NewArray(d.items[first:]...)
+	for i, text := range texts {
+		d.note(a, strconv.Itoa(i), text, d.items[first+i].(goja.Value))
+	}
 	d.items = d.items[:first]
 	return a
 }
@@ -230,14 +249,18 @@ func (d *decoder) plainString() (string, bool) {
 	return "", false
 }
 
-func (d *decoder) key() string {
-	if s, ok := d.plainString(); ok {
-		return s
+// key reads a property's name. exact is set if a Go string cannot hold it.
+func (d *decoder) key() (name string, exact goja.Value) {
+	name, ok := d.plainString()
+	if !ok {
+		if exact = d.escapedString(); exact != nil {
+			name = exact.String()
+		}
+		if !mayBeLossy(name) {
+			exact = nil
+		}
 	}
-	if s := d.escapedString(); s != nil {
-		return s.String()
-	}
-	return ""
+	return name, exact
 }
 
 func (d *decoder) stringValue() goja.Value {
@@ -275,7 +298,7 @@ func (d *decoder) escapedString() goja.Value {
 
 // escape reads what follows a backslash, and returns one UTF-16 unit.
 func (d *decoder) escape() rune {
-	if d.pos == len(d.text) {
+	if r, _ := utf8.DecodeRuneInString(d.text[d.pos:]); r > unicode.MaxLatin1 { // which the end is too
 		d.unexpected()
 		return 0
 	}

@@ -4,9 +4,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ftoa"
@@ -26,22 +29,44 @@ var (
 // message. It stops as soon as the text passes limit bytes. Like any call into
 // a script, it panics with what a getter or toJSON throws, and on a cycle.
 func Encode(vm *goja.Runtime, v goja.Value, limit int64) ([]byte, error) {
-	e := encoder{vm: vm, limit: limit}
-	if v = e.resolve(v, ""); v == nil {
-		return nil, nil
-	}
-	if e.value(v); !e.ok() {
-		return nil, e.err
-	}
-	return e.out, nil
+	e := encoder{vm: vm, forHost: true, limit: limit, maxDepth: wire.MaxJSONDepth}
+	return e.document(nil, v)
 }
 
 type encoder struct {
-	vm    *goja.Runtime
-	out   []byte
-	limit int64
-	open  []*goja.Object
-	err   error
+	vm       *goja.Runtime
+	forHost  bool
+	limit    int64
+	maxDepth int
+
+	// JSON.stringify's second and third arguments.
+	replacer goja.Callable
+	allowed  []string // nil: every key
+	gap      string
+
+	out  []byte
+	open []level
+	at   key // where the value being written sits in its holder
+	err  error
+}
+
+// A level is an object that is being written.
+type level struct {
+	object *goja.Object
+	at     key
+}
+
+// A key is a property's name or, if index is not negative, an element's index.
+type key struct {
+	name  string
+	index int64
+}
+
+func (k key) String() string {
+	if k.index < 0 {
+		return k.name
+	}
+	return strconv.FormatInt(k.index, 10)
 }
 
 var (
@@ -50,7 +75,18 @@ var (
 	mapType         = reflect.TypeFor[[][2]any]()
 	listType        = reflect.TypeFor[[]any]() // arrays and sets
 	proxyType       = reflect.TypeFor[goja.Proxy]()
+	bigIntType      = reflect.TypeFor[*big.Int]()
 )
+
+func (e *encoder) document(holder *goja.Object, v goja.Value) ([]byte, error) {
+	if v = e.resolve(holder, key{index: -1}, v); v == nil {
+		return nil, nil
+	}
+	if e.value(v); !e.ok() {
+		return nil, e.err
+	}
+	return e.out, nil
+}
 
 func (e *encoder) ok() bool {
 	if e.err == nil && int64(len(e.out)) > e.limit {
@@ -59,28 +95,37 @@ func (e *encoder) ok() bool {
 	return e.err == nil
 }
 
-// resolve applies toJSON, and returns nil for a value with no JSON form.
-func (e *encoder) resolve(v goja.Value, key string) goja.Value {
-	// A Buffer's own toJSON would make a list of numbers of it.
-	if o, ok := v.(*goja.Object); ok && o.ExportType() != bytesType {
-		if toJSON, ok := goja.AssertFunction(o.Get("toJSON")); ok {
-			var err error
-			if v, err = toJSON(o, e.vm.ToValue(key)); err != nil {
-				panic(err)
-			}
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// resolve applies toJSON and the replacer, and returns nil for a value with no JSON form.
+func (e *encoder) resolve(holder *goja.Object, at key, v goja.Value) goja.Value {
+	var toJSON goja.Value
+	if o, ok := v.(*goja.Object); ok {
+		// A Buffer's own toJSON would make a list of numbers of it.
+		if !e.forHost || o.ExportType() != bytesType {
+			toJSON = o.Get("toJSON")
 		}
+	} else if v == nil {
+		v = goja.Undefined()
+	} else if !e.forHost && goja.IsBigInt(v) {
+		toJSON = v.ToObject(e.vm).Get("toJSON")
 	}
-	switch v.(type) {
-	case nil, *goja.Symbol:
+	if fn, ok := goja.AssertFunction(toJSON); ok {
+		v = must(fn(v, e.vm.ToValue(at.String())))
+	}
+	if e.replacer != nil {
+		v = must(e.replacer(holder, e.vm.ToValue(at.String()), v))
+	}
+	_, symbol := v.(*goja.Symbol)
+	if _, callable := goja.AssertFunction(v); callable || symbol || goja.IsUndefined(v) {
 		return nil
-	case *goja.Object:
-		if _, callable := goja.AssertFunction(v); callable {
-			return nil
-		}
 	}
-	if goja.IsUndefined(v) {
-		return nil
-	}
+	e.at = at
 	return v
 }
 
@@ -88,17 +133,19 @@ func (e *encoder) value(v goja.Value) {
 	switch v := v.(type) {
 	case nil:
 		e.out = append(e.out, "null"...)
+	case *goja.Object:
+		e.enter(v)
 	case goja.String:
-		if int64(v.Length()) > e.limit {
+		if e.forHost && int64(v.Length()) > e.limit {
 			e.err = ErrTooLarge
 			return
 		}
 		e.out = appendString(e.out, v)
-	case *goja.Object:
-		e.enter(v)
 	default:
 		if goja.IsNumber(v) {
 			e.out = appendNumber(e.out, v.ToFloat())
+		} else if !e.forHost && goja.IsBigInt(v) {
+			panic(e.vm.NewTypeError("Do not know how to serialize a BigInt"))
 		} else {
 			e.out = append(e.out, v.String()...) // null, a boolean or a BigInt
 		}
@@ -106,22 +153,25 @@ func (e *encoder) value(v goja.Value) {
 }
 
 func (e *encoder) enter(o *goja.Object) {
-	if slices.Contains(e.open, o) {
-		panic(e.vm.NewTypeError("Converting circular structure to JSON"))
+	if i := slices.IndexFunc(e.open, func(l level) bool { return l.object == o }); i >= 0 {
+		panic(e.vm.NewTypeError("%s", describeCycle(e.open[i:], e.at)))
 	}
-	if len(e.open) == wire.MaxJSONDepth {
+	if len(e.open) == e.maxDepth {
 		e.err = ErrTooDeep
 		return
 	}
-	e.open = append(e.open, o)
-	e.object(o)
+	e.open = append(e.open, level{o, e.at})
+	if class, kind := o.ClassName(), o.ExportType(); class == "Array" || kind == proxyType && proxiesArray(o) {
+		e.array(o)
+	} else if !e.forHost || !e.hostForm(o, class, kind) {
+		e.object(o, class, kind)
+	}
 	e.open = e.open[:len(e.open)-1]
 }
 
-func (e *encoder) object(o *goja.Object) {
-	switch class, kind := o.ClassName(), o.ExportType(); {
-	case class == "Array" || kind == proxyType && proxiesArray(o):
-		e.array(o)
+// hostForm writes what JSON.stringify would lose, and reports whether o was such.
+func (e *encoder) hostForm(o *goja.Object, class string, kind reflect.Type) bool {
+	switch {
 	case kind == listType:
 		e.set(o)
 	case kind == mapType:
@@ -132,18 +182,36 @@ func (e *encoder) object(o *goja.Object) {
 		e.bytes(o.Export().(goja.ArrayBuffer).Bytes())
 	case class == "Error":
 		e.properties(o, []string{"name", "message"})
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *encoder) object(o *goja.Object, class string, kind reflect.Type) {
+	switch {
 	case class == "Number":
 		e.value(o.ToNumber())
 	case class == "String":
-		e.value(e.vm.ToValue(o.String()))
-	case class == "Boolean":
+		e.value(o.ToString())
+	case class == "Boolean" || kind == bigIntType:
 		e.value(e.vm.ToValue(o.Export()))
 	case class == "RawJSON":
 		e.out = append(e.out, o.Get("rawJSON").String()...)
+	case e.allowed != nil:
+		e.properties(o, e.allowed)
 	default:
-		e.properties(o, o.Keys())
+		keys := o.Keys()
+		if slices.ContainsFunc(keys, mayBeLossy) {
+			e.exactProperties(o)
+		} else {
+			e.properties(o, keys)
+		}
 	}
 }
+
+// mayBeLossy reports whether the way to Go may have replaced a lone surrogate in s.
+func mayBeLossy(s string) bool { return strings.Contains(s, string(utf8.RuneError)) }
 
 func proxiesArray(o *goja.Object) bool {
 	for o != nil && o.ExportType() == proxyType {
@@ -152,47 +220,110 @@ func proxiesArray(o *goja.Object) bool {
 	return o != nil && o.ClassName() == "Array"
 }
 
-// separate writes a comma, unless a list or an object has just been opened.
-func (e *encoder) separate() {
-	if last := e.out[len(e.out)-1]; last != '[' && last != '{' {
+func (e *encoder) empty() bool {
+	last := e.out[len(e.out)-1]
+	return last == '[' || last == '{'
+}
+
+func (e *encoder) newline(depth int) {
+	if e.gap != "" {
+		e.out = append(e.out, '\n')
+		for range depth {
+			e.out = append(e.out, e.gap...)
+		}
+	}
+}
+
+// next starts an element or a member.
+func (e *encoder) next() {
+	if !e.empty() {
 		e.out = append(e.out, ',')
 	}
+	e.newline(len(e.open))
 }
 
-func (e *encoder) element(index int64, v goja.Value) {
-	e.separate()
-	key := ""
-	if _, ok := v.(*goja.Object); ok {
-		key = strconv.FormatInt(index, 10)
+func (e *encoder) close(bracket byte) {
+	if !e.empty() {
+		e.newline(len(e.open) - 1)
 	}
-	e.value(e.resolve(v, key))
+	e.out = append(e.out, bracket)
 }
 
-func (e *encoder) member(key string, v goja.Value) {
-	if v = e.resolve(v, key); v != nil {
-		e.separate()
-		e.out = append(appendText(e.out, key), ':')
+func (e *encoder) colon() {
+	if e.out = append(e.out, ':'); e.gap != "" {
+		e.out = append(e.out, ' ')
+	}
+}
+
+func (e *encoder) member(o *goja.Object, name string, v goja.Value) {
+	if v = e.resolve(o, key{name, -1}, v); v != nil {
+		e.next()
+		e.out = appendText(e.out, name)
+		e.colon()
 		e.value(v)
 	}
 }
 
 func (e *encoder) array(o *goja.Object) {
 	e.out = append(e.out, '[')
-	for i, n := int64(0), o.Get("length").ToInteger(); i < n && e.ok(); i++ {
-		e.element(i, o.GetIdx(i))
+	for i, n := int64(0), lengthOf(o); i < n && e.ok(); i++ {
+		e.next()
+		e.value(e.resolve(o, key{index: i}, o.GetIdx(i)))
 	}
-	e.out = append(e.out, ']')
+	e.close(']')
+}
+
+func lengthOf(o *goja.Object) int64 {
+	if n := o.Get("length"); n != nil {
+		return n.ToInteger()
+	}
+	return 0
+}
+
+func (e *encoder) properties(o *goja.Object, keys []string) {
+	e.out = append(e.out, '{')
+	for i := 0; i < len(keys) && e.ok(); i++ {
+		e.member(o, keys[i], o.Get(keys[i]))
+	}
+	e.close('}')
+}
+
+// exactProperties keeps the keys as the engine's own strings.
+func (e *encoder) exactProperties(o *goja.Object) {
+	e.out = append(e.out, '{')
+	e.vm.ForOf(callGlobal(e.vm, "Object", "entries", o), func(entry goja.Value) bool {
+		pair := entry.ToObject(e.vm)
+		if v := e.resolve(o, key{pair.GetIdx(0).String(), -1}, pair.GetIdx(1)); v != nil {
+			e.next()
+			e.value(pair.GetIdx(0))
+			e.colon()
+			e.value(v)
+		}
+		return e.ok()
+	})
+	e.close('}')
+}
+
+func callGlobal(vm *goja.Runtime, object, method string, args ...goja.Value) goja.Value {
+	holder, _ := vm.Get(object).(*goja.Object)
+	if holder != nil {
+		if fn, ok := goja.AssertFunction(holder.Get(method)); ok {
+			return must(fn(holder, args...))
+		}
+	}
+	panic(vm.NewTypeError("%s.%s is not a function", object, method))
 }
 
 func (e *encoder) set(o *goja.Object) {
 	e.out = append(e.out, '[')
-	var i int64
+	var at key
 	e.vm.ForOf(o, func(v goja.Value) bool {
-		e.element(i, v)
-		i++
+		e.next()
+		e.value(e.resolve(o, at, v))
+		at.index++
 		return e.ok()
 	})
-	e.out = append(e.out, ']')
+	e.close(']')
 }
 
 func (e *encoder) entries(o *goja.Object) {
@@ -200,36 +331,28 @@ func (e *encoder) entries(o *goja.Object) {
 	seen := map[string]bool{}
 	e.vm.ForOf(o, func(entry goja.Value) bool {
 		pair := entry.ToObject(e.vm)
-		key := e.mapKey(pair.GetIdx(0))
-		if seen[key] {
-			panic(e.vm.NewTypeError("A Map has two keys that read %q in JSON; convert it with [...map]", key))
+		name := e.mapKey(pair.GetIdx(0))
+		if seen[name] {
+			panic(e.vm.NewTypeError("A Map has two keys that read %q in JSON; convert it with [...map]", name))
 		}
-		seen[key] = true
-		e.member(key, pair.GetIdx(1))
+		seen[name] = true
+		e.member(o, name, pair.GetIdx(1))
 		return e.ok()
 	})
-	e.out = append(e.out, '}')
+	e.close('}')
 }
 
 // mapKey refuses the keys that would all read "[object Object]".
-func (e *encoder) mapKey(key goja.Value) string {
-	if _, ok := key.(*goja.Object); ok {
-		if key = e.resolve(key, ""); key == nil || !goja.IsString(key) {
+func (e *encoder) mapKey(v goja.Value) string {
+	if _, ok := v.(*goja.Object); ok {
+		if v = e.resolve(nil, key{index: -1}, v); v == nil || !goja.IsString(v) {
 			panic(e.vm.NewTypeError("A Map with an object as a key has no JSON form; convert it with [...map]"))
 		}
 	}
-	if key == nil {
+	if v == nil {
 		return "undefined"
 	}
-	return key.String()
-}
-
-func (e *encoder) properties(o *goja.Object, keys []string) {
-	e.out = append(e.out, '{')
-	for i := 0; i < len(keys) && e.ok(); i++ {
-		e.member(keys[i], o.Get(keys[i]))
-	}
-	e.out = append(e.out, '}')
+	return v.String()
 }
 
 func (e *encoder) bytes(data []byte) {
@@ -249,5 +372,5 @@ func appendNumber(out []byte, f float64) []byte {
 	case size >= 1e-6 && size < 1e21:
 		return strconv.AppendFloat(out, f, 'f', -1, 64)
 	}
-	return append(out, ftoa.FToStr(f, ftoa.ModeStandard, 0, nil)...)
+	return ftoa.FToStr(f, ftoa.ModeStandard, 0, out)
 }

@@ -1,6 +1,7 @@
 package jsonvalue
 
 import (
+	"iter"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -11,19 +12,12 @@ import (
 // appendString quotes s as JSON.stringify does.
 func appendString(out []byte, s goja.String) []byte {
 	text := s.String()
-	if !strings.Contains(text, string(utf8.RuneError)) {
+	if !mayBeLossy(text) {
 		return appendText(out, text)
 	}
 	// The conversion may have replaced lone surrogates, which JSON can escape.
 	out = append(out, '"')
-	for i, n := 0, s.Length(); i < n; i++ {
-		r := rune(s.CharAt(i))
-		if utf16.IsSurrogate(r) && i+1 < n {
-			if pair := utf16.DecodeRune(r, rune(s.CharAt(i+1))); pair != utf8.RuneError {
-				r = pair
-				i++
-			}
-		}
+	for r := range codePoints(s) {
 		if r < ' ' || r == '"' || r == '\\' || utf16.IsSurrogate(r) {
 			out = appendEscape(out, r)
 		} else {
@@ -31,6 +25,24 @@ func appendString(out []byte, s goja.String) []byte {
 		}
 	}
 	return append(out, '"')
+}
+
+// codePoints yields the characters of s, and its lone surrogates as they are.
+func codePoints(s goja.String) iter.Seq[rune] {
+	return func(yield func(rune) bool) {
+		for i, n := 0, s.Length(); i < n; i++ {
+			r := rune(s.CharAt(i))
+			if utf16.IsSurrogate(r) && i+1 < n {
+				if pair := utf16.DecodeRune(r, rune(s.CharAt(i+1))); pair != utf8.RuneError {
+					r = pair
+					i++
+				}
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 func appendText(out []byte, text string) []byte {
