@@ -1,0 +1,10 @@
+const enc = new TextEncoder();
+const b64 = (bytes) => btoa(String.fromCharCode(...new Uint8Array(bytes))).replace(/=+$/, '').replace(/\+/g, '-').replace(/\//g, '_');
+const key = await crypto.subtle.importKey('raw', enc.encode('example-key'), { name: 'HMAC', hash: 'SHA-256' }, false, ['sign', 'verify']);
+const unsigned = [{ alg: 'HS256', typ: 'JWT' }, { sub: '42', name: 'José' }].map((p) => b64(enc.encode(JSON.stringify(p)))).join('.');
+const signature = await crypto.subtle.sign('HMAC', key, enc.encode(unsigned));
+console.log(`${unsigned}.${b64(signature)}`);
+console.log('valid:', await crypto.subtle.verify('HMAC', key, signature, enc.encode(unsigned)));
+console.log(JSON.parse(Buffer.from(unsigned.split('.')[1], 'base64url').toString()));
+const digest = await crypto.subtle.digest('SHA-1', enc.encode(unsigned));
+console.log(digest);

@@ -1,0 +1,10 @@
+let seed = 42;
+const next = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+const samples = Float64Array.from({ length: 2000 }, () => Math.exp(4 + 0.4 * Math.sqrt(-2 * Math.log(next())) * Math.cos(2 * Math.PI * next()))).sort();
+const mean = samples.reduce((a, b) => a + b) / samples.length;
+const sd = Math.sqrt(samples.reduce((a, b) => a + (b - mean) ** 2, 0) / (samples.length - 1));
+console.log({ mean: mean.toPrecision(6), sd: +sd.toFixed(4), max: samples.at(-1).toExponential(2) });
+for (const p of [50, 90, 99]) console.log(`p${p}\t${samples[Math.ceil(p * 20) - 1].toFixed(1)} ms`);
+const bins = new Array(30).fill(0);
+samples.forEach((x) => bins[Math.min(29, (x / 6) | 0)]++);
+console.log(bins);
