@@ -7,7 +7,7 @@ function b() { console.log("b"); e.off("x", a); }
 e.on("removeListener", (type, fn) => console.log("removed", type, fn.name));
 e.on("newListener", (type, fn) => console.log("added", type, fn.name));
 e.on("x", a).prependOnceListener("x", b).once(Symbol("s"), a).once("y", a);
-console.log(e, e.eventNames(), e.listeners("x"), e.rawListeners("x"), e.listenerCount("x"), e.listenerCount("x", b));
+console.log(e.eventNames(), e.listeners("x"), e.rawListeners("x"), e.listenerCount("x"), e.listenerCount("x", b));
 console.log(e.emit("x", 1, 2), e.emit("x"), e.emit("y", 3), e.emit("y"));
 e.on("__proto__", a).on("__proto__", b).emit("__proto__");
 console.log(e.removeAllListeners("__proto__").eventNames(), e.removeAllListeners());

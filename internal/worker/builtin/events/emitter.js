@@ -54,12 +54,12 @@ function add(emitter, type, listener, first) {
 function wrapOnce(target, type, listener) {
   check(listener, "function", "listener");
   let fired = false;
-  const wrapper = function onceWrapper(...args) {
+  function wrapper(...args) {
     if (fired) return;
     target.removeListener(type, wrapper);
     fired = true;
     return apply(listener, target, args);
-  }.bind();
+  }
   wrapper.listener = listener;
   return wrapper;
 }
