@@ -12,6 +12,10 @@
 //	error(v)               gives v back; sees each caught value, and the object of
 //	                       each read of .stack or .message
 //	throw(v)               gives v back; sees each thrown value that is not made by new
+//	power(a, b)            gives a ** b
+//	sticky(v)              gives v back; sees each new pattern that may be sticky
+//	text(v)                gives v back; sees the text of each exec and matchAll
+//	unreadable(v, name)    throws, for a read of a property of null or undefined
 //
 // Both goja's parser and esbuild can be made to hang or to exhaust the stack,
 // so this package belongs in the worker, under the run's limits.
@@ -19,6 +23,7 @@ package compile
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
@@ -67,6 +72,9 @@ type Unit struct {
 	source   *source
 	compiled text
 	lines    func() *lineIndex // of compiled
+
+	indexOnce sync.Once
+	subjects  subjects
 }
 
 // Position converts a position that goja reports in FileName to one in the

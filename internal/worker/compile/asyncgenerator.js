@@ -67,6 +67,7 @@ var __AsyncGenerator = class AsyncGenerator {
   }
 
   static {
+    delete this.prototype.constructor; // prints as Object [AsyncGenerator]
     if (Symbol.asyncDispose) {
       this.prototype[Symbol.asyncDispose] = async function () {
         await this.return();

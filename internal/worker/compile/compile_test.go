@@ -2,8 +2,8 @@ package compile
 
 import (
 	"fmt"
-	"regexp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"

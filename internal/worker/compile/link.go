@@ -49,6 +49,7 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 	}
 	routeErrors(p.wrapper.Body)
 	l.addHooks()
+	bridgeGaps(p.wrapper.Body)
 	unit, f := c.emit(p)
 	if f != nil {
 		return nil, f

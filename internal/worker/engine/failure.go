@@ -65,7 +65,11 @@ func (s *run) place(f *wire.Failure, stack []goja.StackFrame) {
 
 // locate takes the position from the first frame that is in the caller's source.
 func locate(f *wire.Failure) {
-	for line := range strings.Lines(strings.TrimPrefix(f.Stack, f.Name+": "+f.Message)) {
+	frames := f.Stack
+	if _, after, ok := strings.Cut(frames, ": "+f.Message+"\n"); ok {
+		frames = after
+	}
+	for line := range strings.Lines(frames) {
 		if frame, ok := realm.ParseFrame(strings.TrimSuffix(line, "\n")); ok && frame.File == compile.FileName {
 			f.Line, f.Column = frame.Line, frame.Column
 			return

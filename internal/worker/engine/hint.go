@@ -11,7 +11,7 @@ func hintFor(name, message string) string {
 	case strings.HasPrefix(message, "Converting circular structure"):
 		return "Values cross as JSON, which cannot hold a cycle. Copy out the fields that you need."
 	case strings.HasPrefix(message, "Cannot read properties of"):
-		return "Check the value before reading from it, or use optional chaining (a?.b)."
+		return "The value is undefined or null. Check it before reading from it, or use optional chaining (a?.b)."
 	case strings.Contains(message, "serialize a BigInt"):
 		return "Convert the BigInt with String or Number, or return it: a script's value may hold BigInts."
 	}
@@ -32,6 +32,17 @@ func hintForGlobal(name string) string {
 		return "Use Node's APIs, such as node:fs and fetch."
 	case "Worker", "SharedArrayBuffer", "Atomics", "WebAssembly":
 		return name + " is not supported: a script is one thread of JavaScript."
+	case "Temporal":
+		return "Temporal is not supported. Use Date and Intl.DateTimeFormat."
+	case "Blob", "File", "FileReader", "FormData":
+		return name + " is not supported. Use a string, a Buffer or URLSearchParams."
+	case "ReadableStream", "WritableStream", "TransformStream", "TextDecoderStream", "TextEncoderStream",
+		"CompressionStream", "DecompressionStream":
+		return "Streams are not supported. Read the whole of the data, as with response.text()."
+	case "MessageChannel", "MessagePort", "BroadcastChannel":
+		return name + " is not supported: a script is one thread of JavaScript."
+	case "URLPattern":
+		return "URLPattern is not supported. Use URL and a regular expression."
 	case "True", "False", "None":
 		return "This is JavaScript: write true, false and null."
 	case "fs", "path", "util", "assert":

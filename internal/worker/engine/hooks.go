@@ -1,14 +1,22 @@
 package engine
 
 import (
+	"sync"
+
 	"github.com/dop251/goja"
 
+	"github.com/sandbox/sandbox/internal/worker/builtin/language"
 	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
 // hooks returns the object that compiled code reports to; see package compile.
+// It also readies the realm for what the script mentions.
 func (s *run) hooks() *goja.Object {
+	s.AddSubjects(compile.FileName, s.unit.Subject)
+	if s.unit.ReadsLastMatch() {
+		s.Call(language.RegExps(s.Realm).Get("track"), goja.Undefined())
+	}
 	return s.VM.NewDynamicObject(&hooks{run: s, made: map[string]goja.Value{}})
 }
 
@@ -57,6 +65,18 @@ func (s *run) hook(name string) realm.Native {
 				s.thrown, s.thrownStack = v, s.Site()
 			}
 		})
+	case "power":
+		return s.power
+	case "text":
+		return language.Searchable(s.VM)
+	case "sticky":
+		return func(call goja.FunctionCall) goja.Value {
+			return s.Call(language.RegExps(s.Realm).Get("sticky"), goja.Undefined(), call.Argument(0))
+		}
+	case "unreadable":
+		return func(call goja.FunctionCall) goja.Value {
+			panic(s.NewError("TypeError", "", "Cannot read properties of "+call.Argument(0).String()+" (reading '"+call.Argument(1).String()+"')"))
+		}
 	case "import":
 		return s.importStatic
 	case "importDynamic":
@@ -68,6 +88,17 @@ func (s *run) hook(name string) realm.Native {
 		return func(goja.FunctionCall) goja.Value { return meta }
 	}
 	return nil
+}
+
+// enginePower gives the engine's own operator, for BigInts and conversions.
+var enginePower = sync.OnceValue(func() *goja.Program { return goja.MustCompile("node:power", "(a, b) => a ** b", true) })
+
+func (s *run) power(call goja.FunctionCall) goja.Value {
+	a, b := call.Argument(0), call.Argument(1)
+	if goja.IsNumber(a) && goja.IsNumber(b) {
+		return s.VM.ToValue(language.Pow(a.ToFloat(), b.ToFloat()))
+	}
+	return s.Call(s.RunProgram(enginePower()), goja.Undefined(), a, b)
 }
 
 func (s *run) importStatic(call goja.FunctionCall) goja.Value {

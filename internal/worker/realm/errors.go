@@ -1,6 +1,8 @@
 package realm
 
 import (
+	"strings"
+
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/wire"
@@ -9,6 +11,9 @@ import (
 // hintKey holds an error's hint, which reaches the caller if the error goes
 // uncaught. It is not enumerable, so printing the error does not show it.
 var hintKey = goja.NewSymbol("hint")
+
+// codeKey holds the code that an error shows after its name.
+var codeKey = goja.NewSymbol("code")
 
 // NewError returns an error of a global class such as "TypeError", with a code
 // property unless code is empty. Throw it with panic.
@@ -20,7 +25,26 @@ func (r *Realm) NewError(class, code, message string) *goja.Object {
 	if code != "" {
 		r.Put(err, "code", r.VM.ToValue(code))
 	}
+	// Node makes the exceptions in C++, which leaves their names plain.
+	if strings.HasPrefix(code, "ERR_") && code != "ERR_INVALID_URL" && code != "ERR_ENCODING_INVALID_ENCODED_DATA" {
+		_ = err.DefineDataPropertySymbol(codeKey, r.VM.ToValue(code), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	}
 	return err
+}
+
+// WithCode turns the header "Name: message" into "Name [CODE]: message" if v is
+// an error that Node would show so.
+func (r *Realm) WithCode(v, header goja.Value) goja.Value {
+	err, ok := v.(*goja.Object)
+	if !ok || err.ClassName() != "Error" {
+		return header
+	}
+	code := err.GetSymbol(codeKey)
+	if code == nil || !goja.IsString(code) {
+		return header
+	}
+	name, message, _ := strings.Cut(header.String(), ": ")
+	return r.VM.ToValue(name + " [" + code.String() + "]: " + message)
 }
 
 // SetHint attaches the next step to err.

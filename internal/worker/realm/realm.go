@@ -29,11 +29,16 @@ type Realm struct {
 	// Rescue, if set, is offered each uncaught exception and unhandled
 	// rejection, and reports whether the script has a handler that took it.
 	Rescue func(reason goja.Value, rejected *goja.Promise) bool
+	// BeforeExit and OnExit, if set, call the script's listeners for the process
+	// events "beforeExit" and "exit". See RunLoop and Finish.
+	BeforeExit, OnExit func()
+	// ExitStatus is process.exitCode: nil until the present run sets it.
+	ExitStatus *Exit
 
 	catalog    *Catalog
 	loaded     map[string]*goja.Object
 	intrinsics map[string]goja.Value
-	sources    map[string]PositionFunc
+	sources    map[string]script
 	refusals   map[*goja.Object]int // errors for denied calls, and the calls' IDs
 
 	host    loop.Host
@@ -49,7 +54,7 @@ func New(catalog *Catalog) *Realm {
 		catalog:    catalog,
 		loaded:     map[string]*goja.Object{},
 		intrinsics: map[string]goja.Value{},
-		sources:    map[string]PositionFunc{},
+		sources:    map[string]script{},
 	}
 	r.VM.SetMaxCallStackSize(maxCallDepth)
 	r.VM.SetParserOptions(parser.WithDisableSourceMaps)
@@ -65,6 +70,7 @@ func New(catalog *Catalog) *Realm {
 func (r *Realm) Begin(job *wire.Job, host loop.Host) {
 	r.Job, r.host, r.printed, r.refusals = job, host, 0, nil
 	r.Loop = loop.New(host, r.Dispatch)
+	r.ExitStatus = nil
 	r.turn.reset()
 	if r.origin.IsZero() {
 		r.origin = time.Now()

@@ -12,8 +12,21 @@ import (
 // as it was written, or to 0, 0 for code that its author did not write.
 type PositionFunc func(line, column int) (int, int)
 
+// A script is a file whose frames appear in stacks.
+type script struct {
+	position PositionFunc
+	subject  SubjectFunc
+}
+
 // AddSource makes frames in the named file appear in stacks.
-func (r *Realm) AddSource(name string, position PositionFunc) { r.sources[name] = position }
+func (r *Realm) AddSource(name string, position PositionFunc) {
+	r.sources[name] = script{position: position}
+}
+
+// AddSubjects lets errors quote a file that AddSource has added.
+func (r *Realm) AddSubjects(name string, subject SubjectFunc) {
+	r.sources[name] = script{r.sources[name].position, subject}
+}
 
 // A Frame is one line of a stack.
 type Frame struct {
@@ -59,7 +72,7 @@ func ParseFrame(line string) (f Frame, ok bool) {
 // locate moves f to the source as written. It reports false for a frame that
 // stacks omit: one in Go, in a built-in, or in generated code.
 func (r *Realm) locate(f *Frame) bool {
-	position := r.sources[f.File]
+	position := r.sources[f.File].position
 	if position == nil {
 		return false
 	}
@@ -93,6 +106,19 @@ func (r *Realm) Frames(stack []goja.StackFrame, limit int) []Frame {
 func (r *Realm) SetStack(err *goja.Object, stack []goja.StackFrame) {
 	header := r.Call(r.Intrinsic("Error.prototype.toString"), err).String()
 	r.Define(err, "stack", r.VM.ToValue(FormatStack(header, r.Frames(stack, r.stackTraceLimit()))))
+}
+
+// CaptureStack is Error.captureStackTrace. The engine's frames bear only names,
+// so it is by name that the call of above is found.
+func (r *Realm) CaptureStack(target *goja.Object, above goja.Value) {
+	stack := r.VM.CaptureCallStack(siteDepth+r.stackTraceLimit(), nil)
+	if fn, ok := above.(*goja.Object); ok {
+		name := nameOf(fn)
+		stack = stack[1+slices.IndexFunc(stack, func(f goja.StackFrame) bool {
+			return strings.TrimPrefix(f.FuncName(), "new ") == name
+		}):]
+	}
+	r.SetStack(target, stack)
 }
 
 // FormatStack joins a header and frames as Node does.
@@ -142,7 +168,7 @@ func (r *Realm) NormalizeError(v goja.Value) {
 			frames = append(frames, f)
 		}
 	}
-	header = r.rewordError(err, header)
+	header = r.WithCode(err, r.VM.ToValue(r.rewordError(err, header, lines))).String()
 	// A frozen error keeps the engine's form, which names nothing of the host.
 	_ = err.DefineDataProperty("stack", r.VM.ToValue(FormatStack(header, frames[:min(limit, len(frames))])),
 		goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)

@@ -6,28 +6,182 @@ import (
 	"github.com/dop251/goja"
 )
 
-// wordings pairs the engine's commonest messages with Node's. A * stands for
-// the same text in both.
+// A SubjectFunc gives the text that has a role at a position that the engine
+// reports, or "". See compile.Unit.Subject for the roles.
+type SubjectFunc func(line, column int, role string) string
+
+// wordings pairs the engine's messages with Node's; the first that fits is used.
+// A * stands for the same text in both. A {role} is filled from the source, and
+// must be there; {role:} only must be there, and {role:text} must be that text.
+// Beside the source's roles, "class" is the error's, "native" is the built-in
+// function that threw, and "callback" is the same if it takes a function.
 var wordings = []struct{ engine, node string }{
+	{"Cannot read property '*' of undefined", "Cannot read properties of {null} (reading '*')"},
 	{"Cannot read property '*' of undefined", "Cannot read properties of undefined (reading '*')"},
+	{"Cannot read property '*' of undefined or null", "Cannot read properties of {null} (reading '*')"},
+	{"Cannot read property '*' of undefined or null", "Cannot read properties of undefined (reading '*')"},
+	{"Cannot convert undefined or null to object", "Cannot set properties of undefined (setting '{set}')"},
+	{"Cannot convert undefined or null to object", "{iterate} is not iterable"},
+	{"Cannot convert undefined or null to object", "{native:from}undefined" + notIterable},
+	{"object is not iterable", "{iterate} is not iterable"},
+	{"object is not iterable", "object" + notIterable},
+	{"Value is not object coercible", "Cannot destructure property '{first}' of '{destructure}' as it is undefined."},
+
+	{"Object has no member '*'", "{call} is not a function"},
 	{"Object has no member '*'", "* is not a function"},
+	{"Not a function: *", "{call} is not a function"},
+	{"Not a function: [object Object]", "#<Object> is not a function"},
+	{"Value is not an object: *", "{operator:instanceof}Right-hand side of 'instanceof' is not an object"},
+	{"Value is not an object: *", "{operator:in}Cannot use 'in' operator to search for a key in *"},
+	{"Value is not an object: *", "{call} is not a function"},
+	{"Value is not an object: *", "{native:Map}Iterator value * is not an entry object"},
+	{"Value is not an object: *", "{native:fromEntries}Iterator value * is not an entry object"},
+	{"Value is not an object: *", "{native:Promise}Promise resolver * is not a function"},
+	{"Value is not an object: *", "{new:Map}Iterator value * is not an entry object"},
+	{"Value is not an object: *", "{new:Promise}Promise resolver * is not a function"},
+	{"Value is not an object: *", "{new} is not a constructor"},
+	{"Value is not an object: *", "{callback:}* is not a function"},
+	{"Value is not a constructor", "{new} is not a constructor"},
+	{"Expecting a function in instanceof check, but got *", "Right-hand side of 'instanceof' is not callable"},
+	{"Class constructor cannot be invoked without 'new'", "Class constructor {call} cannot be invoked without 'new'"},
+	{"Cannot access a variable before initialization", "Cannot access '{variable}' before initialization"},
+	{
+		"Must call super constructor in derived class before accessing 'this'",
+		"Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
+	},
+
+	{"Cannot assign to read only property '*'", "Cannot assign to read only property '*' of object '#<Object>'"},
+	{"", "Cannot assign to read only property '{set}' of object '[object Array]'"},
+	{"Cannot delete property '*' of [object Object]", "Cannot delete property '*' of #<Object>"},
+	// The engine's text shows Go's view of the object, with its address.
+	{"Could not convert * to primitive", "Cannot convert object to primitive value"},
+	{"Invalid value used as weak map key: *", "Invalid value used as weak map key"},
+	{"Invalid value used in weak set: *", "Invalid value used in weak set"},
+
+	{"Cannot convert * to a BigInt", "{class:RangeError}The number * cannot be converted to a BigInt because it is not an integer"},
+	{"exponent must be positive", "Exponent must be positive"},
+	{"toFixed() precision must be *", "toFixed() digits argument must be *"},
+	{"toPrecision() precision must be *", "toPrecision() argument must be *"},
+	{"toExponential() precision must be *", "toExponential() argument must be *"},
+	{"The normalization form should be one of NFC, NFD, NFKC, NFKD", "The normalization form should be one of NFC, NFD, NFKC, NFKD."},
+	{"No initial value", "Reduce of empty array with no initial value"},
+	{"Invalid index *", "{native:with}Invalid index : *"},
+	{"Malformed URI", "URI malformed"},
+
+	{"RegExp doesn't have global flag set", "String.prototype.matchAll called with a non-global RegExp argument"},
 }
 
+const notIterable = " is not iterable (cannot read property Symbol(Symbol.iterator))"
+
 // rewordError gives err Node's message if it has one of the engine's, and
-// returns the header of its stack, changed likewise.
-func (r *Realm) rewordError(err *goja.Object, header string) string {
-	message, ok := strings.CutPrefix(header, "TypeError: ")
+// returns the header of its stack, changed likewise. frames are the engine's.
+func (r *Realm) rewordError(err *goja.Object, header string, frames []string) string {
+	class, message, _ := strings.Cut(header, ": ")
+	switch class {
+	case "TypeError", "RangeError", "ReferenceError", "SyntaxError", "URIError":
+	default:
+		return header
+	}
+	subject := r.subjectsAt(class, frames)
+	if strings.HasSuffix(subject("new"), "Error") {
+		return header // the script's own words
+	}
+	reworded, ok := rewordPattern(message)
+	for i := 0; !ok && i < len(wordings); i++ {
+		if text, fits := matchWording(wordings[i].engine, message); fits {
+			reworded, ok = fillWording(wordings[i].node, text, subject)
+		}
+	}
 	if !ok {
 		return header
 	}
-	for _, w := range wordings {
-		prefix, suffix, _ := strings.Cut(w.engine, "*")
-		rest, ok := strings.CutPrefix(message, prefix)
-		if subject, ends := strings.CutSuffix(rest, suffix); ok && ends {
-			message = strings.Replace(w.node, "*", subject, 1)
-			_ = err.Set("message", message)
-			return "TypeError: " + message
+	_ = err.DefineDataProperty("message", r.VM.ToValue(reworded), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	return class + ": " + reworded
+}
+
+// subjectsAt gives the roles of the place where an error was made.
+func (r *Realm) subjectsAt(class string, frames []string) func(role string) string {
+	native, _ := strings.CutSuffix(strings.TrimPrefix(frames[0], "\tat "), " (native)")
+	top, inScript := ParseFrame(frames[0])
+	source := r.sources[top.File].subject
+	return func(role string) string {
+		switch {
+		case role == "class":
+			return class
+		case inScript && source != nil:
+			return source(top.Line, top.Column, role)
+		case !inScript && (role == "native" || role == "callback" && takesCallback(native)):
+			return native
+		}
+		return ""
+	}
+}
+
+func takesCallback(method string) bool {
+	switch method {
+	case "map", "flatMap", "filter", "forEach", "reduce", "reduceRight", "some", "every",
+		"find", "findIndex", "findLast", "findLastIndex":
+		return true
+	}
+	return false
+}
+
+func matchWording(pattern, message string) (text string, ok bool) {
+	prefix, suffix, wild := strings.Cut(pattern, "*")
+	rest, starts := strings.CutPrefix(message, prefix)
+	text, ends := strings.CutSuffix(rest, suffix)
+	return text, starts && ends && (wild || text == "")
+}
+
+func fillWording(template, text string, subject func(string) string) (string, bool) {
+	var b strings.Builder
+	for {
+		plain, rest, more := strings.Cut(template, "{")
+		b.WriteString(strings.Replace(plain, "*", text, 1))
+		if !more {
+			return b.String(), true
+		}
+		var slot string
+		slot, template, _ = strings.Cut(rest, "}")
+		role, wanted, condition := strings.Cut(slot, ":")
+		found := subject(role)
+		if found == "" || wanted != "" && found != wanted {
+			return "", false
+		}
+		if !condition {
+			b.WriteString(found)
 		}
 	}
-	return header
+}
+
+// rewordPattern rewords the errors of the RegExp constructor.
+func rewordPattern(message string) (string, bool) {
+	if flags, ok := matchWording("Invalid flags supplied to RegExp constructor '*'", message); ok {
+		if i := strings.IndexAny(flags, "dv"); i >= 0 && strings.Trim(flags, "dgimsuvy") == "" {
+			return `The regular expression flag "` + flags[i:i+1] + `" is not supported`, true
+		}
+		return "", false
+	}
+	const prefix = "Invalid regular expression (regexp2): "
+	rest, ok := strings.CutPrefix(message, prefix)
+	if !ok {
+		return "", false
+	}
+	pattern, rest, _ := strings.Cut(rest, " ("+prefix)
+	_, reason, _ := strings.Cut(rest, "error parsing regexp: ")
+	reason, _, _ = strings.Cut(reason, " in `")
+	for _, w := range []struct{ engine, node string }{
+		{"missing closing )", "Unterminated group"},
+		{"unterminated [] set", "Unterminated character class"},
+		{"missing argument to repetition", "Nothing to repeat"},
+		{"nested repetition", "Nothing to repeat"},
+		{"unexpected )", "Unmatched ')'"},
+		{`illegal \ at end`, `\ at end of pattern`},
+		{"range in reverse order", "Range out of order in character class"},
+	} {
+		if strings.Contains(reason, w.engine) {
+			reason = w.node
+		}
+	}
+	return "Invalid regular expression: /" + pattern + "/: " + reason, true
 }

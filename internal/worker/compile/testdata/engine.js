@@ -30,6 +30,10 @@
     importDynamic: async (name) => load(name),
     meta: () => ({ url: "U" }),
     throw: (v) => v,
+    text: (v) => v,
+    sticky: (v) => v,
+    power: (a, b) => a ** b,
+    unreadable: (v, name) => v[name],
     error(v) {
       report.errors++;
       return v;
