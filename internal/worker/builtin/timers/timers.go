@@ -3,8 +3,10 @@
 package timers
 
 import (
+	_ "embed" // for promises.js
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -20,8 +22,14 @@ var Library = realm.Library{
 		"setTimeout", "setInterval", "setImmediate",
 		"clearTimeout", "clearInterval", "clearImmediate", "queueMicrotask",
 	},
-	Load: load,
+	Modules: []string{"timers", "timers/promises"},
+	Load:    load,
 }
+
+//go:embed promises.js
+var promisesText string
+
+var promisesSource = realm.Source{Name: "timers/promises", Text: promisesText}
 
 // A handle is the state behind a Timeout or an Immediate. As a dynamic object
 // with no properties it is opaque to scripts.
@@ -57,7 +65,55 @@ func load(r *realm.Realm) *goja.Object {
 	export("clearInterval", 1, t.clear)
 	export("clearImmediate", 1, t.clear)
 	export("queueMicrotask", 1, t.queueMicrotask)
+	t.addModules(exports)
 	return exports
+}
+
+// addModules adds the modules, which are made only when a script asks for them.
+func (t *timers) addModules(exports *goja.Object) {
+	getter := func(get func() goja.Value) goja.Value {
+		return t.Function("get", 0, func(goja.FunctionCall) goja.Value { return get() })
+	}
+	// The objects are new, so no definition can fail.
+	lazy := func(o *goja.Object, name string, build func() goja.Value) {
+		var v goja.Value
+		_ = o.DefineAccessorProperty(name, getter(func() goja.Value {
+			if v == nil {
+				v = build()
+			}
+			return v
+		}), nil, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	}
+	lazy(exports, "timers/promises", t.loadPromises)
+	lazy(exports, "timers", func() goja.Value {
+		module := t.VM.NewObject()
+		for _, name := range []string{"setTimeout", "clearTimeout", "setImmediate", "clearImmediate", "setInterval", "clearInterval"} {
+			t.Put(module, name, exports.Get(name))
+		}
+		lazy(module, "promises", func() goja.Value { return exports.Get("timers/promises") })
+		return module
+	})
+	custom, ok := t.Call(t.Intrinsic("Symbol.for"), goja.Undefined(), t.VM.ToValue("nodejs.util.promisify.custom")).(*goja.Symbol)
+	if !ok { // the script has replaced Symbol.for
+		return
+	}
+	for _, name := range []string{"setTimeout", "setImmediate"} {
+		get := getter(func() goja.Value { return exports.Get("timers/promises").ToObject(t.VM).Get(name) })
+		_ = exports.Get(name).ToObject(t.VM).DefineAccessorPropertySymbol(custom, get, nil, goja.FLAG_FALSE, goja.FLAG_TRUE)
+	}
+}
+
+func (t *timers) loadPromises() goja.Value {
+	return t.Evaluate(&promisesSource, map[string]realm.Native{
+		"invalidType": func(call goja.FunctionCall) goja.Value {
+			name := call.Argument(0).String()
+			message := t.InvalidType(name, call.Argument(1).String(), call.Argument(2)).Get("message").String()
+			if strings.Contains(name, ".") {
+				message = strings.Replace(message, "argument", "property", 1)
+			}
+			return t.NewError("TypeError", "ERR_INVALID_ARG_TYPE", message)
+		},
+	}).Get("module")
 }
 
 // bind returns a function that calls the first argument with those after skip.
@@ -155,6 +211,10 @@ func (t *timers) prototype(class string) *goja.Object {
 	define("hasRef", func(h *handle) goja.Value { return t.VM.ToValue(h.timer.Referenced()) })
 	// A script that ends with setTimeout(...) has no value.
 	define("toJSON", func(*handle) goja.Value { return goja.Undefined() })
+	if dispose, ok := t.Intrinsic("Symbol.dispose").(*goja.Symbol); ok {
+		stop := method("[Symbol.dispose]", func(h *handle) goja.Value { t.stop(h); return goja.Undefined() })
+		_ = p.DefineDataPropertySymbol(dispose, stop, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	}
 	if class == "Timeout" {
 		define("close", func(h *handle) goja.Value { t.stop(h); return nil })
 		define("refresh", func(h *handle) goja.Value {
