@@ -58,9 +58,12 @@ func Run(ctx context.Context, r *realm.Realm, unit *compile.Unit, job *wire.Job,
 		dispatch = r.Drain
 	}
 	if dispatch(s.start) {
-		r.Loop.Run()
+		r.RunLoop(func() bool { return ctx.Err() != nil })
 	}
 	end := r.Ended()
+	if ctx.Err() == nil {
+		end = s.finish(end)
+	}
 	var exit *realm.Exit
 	if errors.Is(end, errReturned) || errors.As(end, &exit) && exit.Code == 0 {
 		r.Loop.FinishCalls()
@@ -81,6 +84,26 @@ func Run(ctx context.Context, r *realm.Realm, unit *compile.Unit, job *wire.Job,
 		Message: "the script awaits a promise that nothing can settle",
 		Hint:    "No timer or request is pending. Make sure that every path calls resolve or reject.",
 	}}
+}
+
+// finish lets the script's exit listeners run, and applies process.exitCode. It
+// takes and gives the reason for which the run ended, nil if it ran out of work.
+// Listeners can fail a run but not save one, and none runs after a limit is hit.
+func (s *run) finish(end error) error {
+	var uncaught *realm.Uncaught
+	switch {
+	case errors.As(end, &uncaught):
+		s.ExitStatus = &realm.Exit{Code: 1}
+		_ = s.Finish() // the first failure is the one to report
+	case end == nil || errors.Is(end, errReturned):
+		if late := s.Finish(); late != nil && !errors.Is(late, errReturned) {
+			return late
+		}
+		if s.ExitStatus != nil && s.ExitStatus.Code != 0 {
+			return s.ExitStatus
+		}
+	}
+	return end
 }
 
 func (s *run) start() {

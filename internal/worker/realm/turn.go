@@ -1,6 +1,7 @@
 package realm
 
 import (
+	"cmp"
 	_ "embed" // for bootstrap.js
 	"errors"
 	"reflect"
@@ -41,9 +42,14 @@ type turn struct {
 	rejected  []*goja.Promise // in the order of their rejection
 	unhandled map[*goja.Promise]bool
 	end       error
+
+	count   int  // of the turns so far
+	exiting bool // OnExit has been called in this run
 }
 
-func (t *turn) reset() { t.ticks, t.rejected, t.unhandled, t.end = nil, nil, nil, nil }
+func (t *turn) reset() {
+	t.ticks, t.rejected, t.unhandled, t.end, t.exiting = nil, nil, nil, nil, false
+}
 
 func (r *Realm) prepareTurns() {
 	t := &r.turn
@@ -77,6 +83,7 @@ func (r *Realm) Dispatch(callback func()) bool {
 // callbacks, as they do after the body of an ES module.
 func (r *Realm) Drain(task func()) bool {
 	t := &r.turn
+	t.count++
 	for t.end == nil {
 		err := r.Enter(task)
 		var thrown *goja.Exception
@@ -126,6 +133,45 @@ func (r *Realm) End(reason error) {
 		r.turn.end = reason
 	}
 	r.VM.Interrupt(reason)
+}
+
+// RunLoop runs the event loop until nothing is pending and BeforeExit adds
+// nothing more, or until the run ends or stopped reports true.
+func (r *Realm) RunLoop(stopped func() bool) {
+	r.Loop.Run()
+	for r.BeforeExit != nil && !stopped() && r.Dispatch(r.BeforeExit) {
+		before := r.turn.count
+		r.Loop.Run()
+		if r.turn.count == before {
+			return
+		}
+	}
+}
+
+// Exit calls OnExit, unless this run has done so, and then ends the run with
+// ExitStatus.
+func (r *Realm) Exit() {
+	r.announceExit()
+	r.End(cmp.Or(r.ExitStatus, &Exit{}))
+}
+
+func (r *Realm) announceExit() {
+	if r.OnExit != nil && !r.turn.exiting {
+		r.turn.exiting = true
+		r.OnExit()
+	}
+}
+
+// Finish is the last turn of a run that ran out of work, returned or threw: it
+// calls OnExit, unless this run has done so. It returns what ended that turn,
+// or nil.
+func (r *Realm) Finish() error {
+	if r.OnExit == nil || r.turn.exiting {
+		return nil
+	}
+	r.turn.reset()
+	r.Dispatch(r.announceExit)
+	return r.turn.end
 }
 
 // Ended returns why the run has ended, or nil if it has not.
