@@ -24,13 +24,14 @@ func TestModules(t *testing.T) {
 		"generator":  `export async function* g(log) { try { yield 1 } finally { await 0; log.push("closed") } }`,
 		"throws":     "console.log('loading')\nthrow new Error('boom')",
 		"broken":     "\nlet = = 1",
+		"legacy":     `module.exports = /(b)/.test("abc") && RegExp.$1`,
 		"never-used": "for (;;);",
 	}
 	sb := open(t, cfg)
 	for _, c := range [][2]string{
 		{`import c, {twice} from "cjs"; [twice(1), c.self, c === require("cjs")]`, `[2,true,true]`},
 		{`import four, * as es from "@acme/es"; es.bump(); [four, es.n]`, `[4,1]`},
-		{`[require("named").a, require("a").b, require("large")]`, `[1,1,501]`},
+		{`[require("named").a, require("a").b, require("large"), require("legacy")]`, `[1,1,501,"b"]`},
 		{`import {g} from "generator"; const log = []; for await (const x of g(log)) break; log`, `["closed"]`},
 	} {
 		wantValue(t, sb, c[0], c[1])

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/builtin/language"
 	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
@@ -50,6 +51,10 @@ func (l *loader) evaluate(name string, m *hostedModule) {
 	}
 	m.es = unit.Module
 	l.AddSource(name, unit.Position)
+	l.AddSubjects(name, unit.Subject)
+	if unit.ReadsLastMatch() {
+		l.Call(language.RegExps(l.Realm).Get("track"), goja.Undefined())
+	}
 	l.Call(l.RunProgram(unit.Program), exports, exports, l.require, m.module)
 }
 
