@@ -1,0 +1,144 @@
+package datetime
+
+import (
+	"bytes"
+	"compress/gzip"
+	"embed"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate node generate.js
+
+// files holds patterns and names from Unicode CLDR (copyright Unicode, Inc.,
+// under the Unicode License v3). Each file is two gzip members, so that the
+// second, which serves only timeZoneName, is inflated only for it.
+//
+//go:embed data/*.gz
+var files embed.FS
+
+// inflate returns the first or second member of a file.
+func inflate(name string, second bool) string {
+	var text strings.Builder
+	raw, err := files.ReadFile("data/" + name + ".gz")
+	source := bytes.NewReader(raw)
+	member := func(to io.Writer) {
+		var z *gzip.Reader
+		if err == nil {
+			z, err = gzip.NewReader(source)
+		}
+		if err == nil {
+			z.Multistream(false)
+			_, err = io.Copy(to, z) //nolint:gosec // The input is embedded.
+		}
+	}
+	if second {
+		member(io.Discard)
+	}
+	member(&text)
+	if err != nil {
+		panic("date data " + name + ": " + err.Error())
+	}
+	return text.String()
+}
+
+// A memo keeps what a process has loaded. Its keys must come from a fixed set.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) get(key string, load func(string) V) V {
+	v, ok := m.values.Load(key)
+	if !ok {
+		v, _ = m.values.LoadOrStore(key, load(key))
+	}
+	return v.(V)
+}
+
+// A table is a row of numbers, each written as two base-64 digits from '0' up.
+type table string
+
+func (t table) at(i int) int { return int(t[2*i]-'0')<<6 | int(t[2*i+1]-'0') }
+
+// localeData is the first member of a locale's file, one field to a line. The
+// first three tables give an index into patterns for every mix of options.
+type localeData struct {
+	dates, times, styles table
+	periods              table    // by width, the list of day periods: 24 hours, then noon
+	cycles               table    // the usual hour cycle, that for hour12, and that against it
+	offsets              []string // "GMT+" and "GMT-"
+	patterns             []string
+	lists                []string // names, joined by "|"
+}
+
+var locales memo[*localeData]
+
+func loadLocale(name string) *localeData {
+	lines := strings.Split(inflate(name, false), "\n")
+	return &localeData{
+		table(lines[0]), table(lines[1]), table(lines[2]), table(lines[3]), table(lines[4]),
+		strings.Split(lines[5], "\t"), strings.Split(lines[6], "\t"), strings.Split(lines[7], "\t"),
+	}
+}
+
+// pattern finds the pattern for s. The indexes follow generate.js's loops.
+func (d *localeData) pattern(s *settings) string {
+	if s.dateStyle != 0 || s.timeStyle != 0 {
+		return d.patterns[d.styles.at((s.dateStyle*5+s.timeStyle)*4+s.cycle)]
+	}
+	date := (((s.weekday*4+s.era)*3+s.year)*6+s.month)*3 + s.day
+	time := 0
+	if s.hour != 0 {
+		time = 1 + (s.hour-1)*4 + s.cycle
+	}
+	time = ((((time*3+s.minute)*3+s.second)*4+s.fraction)*2+min(s.dayPeriod, 1))*7 + s.zoneName
+	const timesPerWeekday = 9 * 3 * 3 * 4 * 2 * 7
+	switch {
+	case time == 0:
+		return d.patterns[d.dates.at(2*date)]
+	case s.era+s.year+s.month+s.day == 0:
+		// A weekday alone is part of the time's pattern, not joined to it.
+		return d.patterns[d.times.at(s.weekday*timesPerWeekday+time)]
+	}
+	return strings.Replace(d.patterns[d.dates.at(2*date+1)], "T0", d.patterns[d.times.at(time)], 1)
+}
+
+// A field is one part of a pattern.
+type field struct {
+	kind  byte // as in Unicode's date patterns; an apostrophe for a literal
+	width int  // an index into the option's values
+	text  string
+	names []string
+}
+
+// fields parses the pattern for s. Its parts are joined by "|". Each is a kind
+// followed by a literal's text, or else by a width and perhaps a list's index.
+func (d *localeData) fields(s *settings) []field {
+	var fields []field
+	for token := range strings.SplitSeq(d.pattern(s), "|") {
+		f := field{kind: token[0]}
+		if f.kind == '\'' {
+			f.text = token[1:]
+			if last := len(fields) - 1; last >= 0 && fields[last].kind == '\'' {
+				fields[last].text += f.text
+				continue
+			}
+		} else {
+			f.width = int(token[1] - '0')
+			if list, err := strconv.Atoi(token[2:]); err == nil {
+				f.names = strings.Split(d.lists[list], "|")
+			}
+		}
+		switch {
+		case f.kind == 'B':
+			f.width = s.dayPeriod
+			f.names = strings.Split(d.lists[d.periods.at(f.width-1)], "|")
+		case f.kind == 'S':
+			f.width = s.fraction
+		case f.kind == 'z' && f.width == 0:
+			f.width = s.zoneName
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}

@@ -1,0 +1,103 @@
+// Package datetime gives scripts Intl.DateTimeFormat and the methods of Date
+// that write dates for people. The default locale is en-US, and the zone UTC.
+package datetime
+
+import (
+	_ "embed"
+	"math"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+// Library exports DateTimeFormat, and patches Date.
+var Library = realm.Library{Name: "datetime", Load: load, Patch: patch}
+
+//go:embed datetime.js
+var text string
+
+var source = realm.Source{Name: "datetime", Text: text}
+
+const (
+	maxTime       = 8.64e15 // milliseconds from 1970
+	maxFormatters = 256     // kept for reuse
+)
+
+type natives struct {
+	*realm.Realm
+	formatters map[settings]*formatter
+}
+
+func load(r *realm.Realm) *goja.Object {
+	n := &natives{Realm: r}
+	return r.Evaluate(&source, map[string]realm.Native{
+		"create":      n.create,
+		"supportedOf": func(call goja.FunctionCall) goja.Value { return locale.SupportedOf(r, call.Argument(0)) },
+		"incompatible": func(call goja.FunctionCall) goja.Value {
+			return n.incompatible(call.Argument(0).String(), call.Argument(1))
+		},
+	})
+}
+
+func (n *natives) formatter(c caller, call goja.FunctionCall) *formatter {
+	s := readSettings(n.Realm, c, call.Argument(0), call.Argument(1))
+	if f := n.formatters[s]; f != nil {
+		return f
+	}
+	f := &formatter{settings: s, data: locales.get(s.locale, loadLocale), zone: findZone(s.timeZone)}
+	if f.zone == nil {
+		panic(n.NewError("RangeError", "", "Invalid time zone specified: "+realm.Clip(s.timeZone, maxZoneLength)))
+	}
+	f.fields = f.data.fields(&f.settings)
+	if n.formatters == nil || len(n.formatters) >= maxFormatters {
+		n.formatters = map[settings]*formatter{}
+	}
+	n.formatters[s] = f
+	return f
+}
+
+// create returns the functions behind one DateTimeFormat.
+func (n *natives) create(call goja.FunctionCall) goja.Value {
+	f := n.formatter(caller{name: "Intl.DateTimeFormat", needsDate: true, needsTime: true, addsDate: true}, call)
+	o := n.VM.CreateObject(nil)
+	n.Put(o, "format", n.Function("", 1, func(call goja.FunctionCall) goja.Value {
+		return n.VM.ToValue(f.format(n.moment(call.Argument(0))))
+	}))
+	n.Put(o, "formatToParts", n.Function("", 1, func(call goja.FunctionCall) goja.Value {
+		t := n.moment(call.Argument(0)).In(f.zone.location)
+		parts := make([]any, len(f.fields))
+		for i := range f.fields {
+			kind, value := f.part(&f.fields[i], t)
+			part := n.VM.NewObject()
+			n.Put(part, "type", n.VM.ToValue(kind))
+			n.Put(part, "value", n.VM.ToValue(value))
+			parts[i] = part
+		}
+		return n.VM.NewArray(parts...)
+	}))
+	n.Put(o, "resolvedOptions", n.Function("", 0, func(goja.FunctionCall) goja.Value { return f.resolvedOptions(n.Realm) }))
+	return o
+}
+
+// moment reads the argument of format.
+func (n *natives) moment(v goja.Value) time.Time {
+	if goja.IsUndefined(v) {
+		return n.Now()
+	}
+	ms := v.ToNumber().ToFloat()
+	if math.IsNaN(ms) || math.Abs(ms) > maxTime {
+		panic(n.NewError("RangeError", "", "Invalid time value"))
+	}
+	return time.UnixMilli(int64(ms))
+}
+
+func (n *natives) incompatible(method string, receiver goja.Value) *goja.Object {
+	shown := "#<Object>"
+	if _, ok := receiver.(*goja.Object); !ok {
+		shown = receiver.String()
+	}
+	return n.NewError("TypeError", "", "Method "+method+" called on incompatible receiver "+shown)
+}

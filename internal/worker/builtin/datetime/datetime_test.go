@@ -1,0 +1,122 @@
+package datetime
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+func newRealm() *realm.Realm {
+	library := Library
+	library.Globals = []string{"DateTimeFormat"}
+	return realm.New(realm.NewCatalog(library))
+}
+
+func TestWhatIsLackingIsNamed(t *testing.T) {
+	for script, want := range map[string]string{
+		`DateTimeFormat("en", {calendar: "hebrew"})`:                  "hebrew",
+		`new Date(0).toLocaleString("en", {numberingSystem: "arab"})`: "arab",
+		`new Date(0).toLocaleDateString("ja-JP-u-ca-japanese")`:       "japanese",
+		`DateTimeFormat("th-TH")`:                                     "th-TH",
+		`DateTimeFormat().formatRange(0, 1)`:                          "formatRange",
+	} {
+		_, err := newRealm().VM.RunString(script)
+		if err == nil || !strings.HasPrefix(err.Error(), "RangeError") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a RangeError with %q", script, err, want)
+		}
+	}
+}
+
+func TestEveryZoneLoadsAndHasNames(t *testing.T) {
+	for line := range strings.Lines(strings.TrimSpace(zoneIDs())) {
+		alias, id, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		z := findZone(alias)
+		if z == nil || z.id != id {
+			t.Fatalf("%s: got %v, want %s", alias, z, id)
+		}
+		if _, ok := z.nameSet(time.Date(2024, 7, 1, 0, 0, 0, 0, z.location)); !ok {
+			t.Errorf("%s has no names for its offset", id)
+		}
+	}
+}
+
+// An empty pattern would mean that the generator failed to cut one out.
+func TestEveryMixOfOptionsHasAPattern(t *testing.T) {
+	for _, name := range locale.Supported {
+		d := loadLocale(name)
+		for i := 1; i < len(d.times)/2; i++ {
+			if d.patterns[d.times.at(i)] == "" {
+				t.Fatalf("%s lacks time pattern %d", name, i)
+			}
+		}
+		for i := 1; i < len(d.dates)/4; i++ {
+			weekdayAlone := i%(4*3*6*3) == 0
+			if d.patterns[d.dates.at(2*i)] == "" || !weekdayAlone && !strings.Contains(d.patterns[d.dates.at(2*i+1)], "T0") {
+				t.Fatalf("%s lacks date pattern %d", name, i)
+			}
+		}
+	}
+}
+
+func TestFormatterCacheIsBounded(t *testing.T) {
+	r := newRealm()
+	n := &natives{Realm: r}
+	r.Put(r.VM.GlobalObject(), "create", r.Function("create", 2, n.create))
+	_, err := r.VM.RunString(`for (let h = 10; h < 20; h++) for (let m = 10; m < 60; m++) create("en", {timeZone: "+" + h + m})`)
+	if err != nil || len(n.formatters) > maxFormatters {
+		t.Errorf("%d formatters are kept; error %v", len(n.formatters), err)
+	}
+}
+
+func FuzzFindZone(f *testing.F) {
+	for _, seed := range []string{"europe/PARIS", "+05:30", "-00", "+", "+1:30", "utc\tUTC", "../UTC"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if z := findZone(name); z != nil && findZone(z.id).id != z.id {
+			t.Errorf("%q gives %q, which is not canonical", name, z.id)
+		}
+	})
+}
+
+func FuzzParseDate(f *testing.F) {
+	for _, seed := range []string{"-000001-01-01T10:20:30.5+05:30", "Tue Mar 5 2024 1:2:3.4 pm GMT-1 (a (b))", "1:2:3:4.5"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if ms := parseDate(text); !math.IsNaN(ms) && (math.Abs(ms) > maxTime || ms != math.Trunc(ms)) {
+			t.Errorf("%q gives %v, which is no time value", text, ms)
+		}
+	})
+}
+
+func BenchmarkLoadLocale(b *testing.B) {
+	for b.Loop() {
+		loadLocale("en-US")
+	}
+}
+
+func BenchmarkPatch(b *testing.B) {
+	for name, catalog := range map[string]*realm.Catalog{"without": realm.NewCatalog(), "with": realm.NewCatalog(Library)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				realm.New(catalog)
+			}
+		})
+	}
+}
+
+func BenchmarkToLocaleString(b *testing.B) {
+	r := newRealm()
+	fn, err := r.VM.RunString(`() => new Date(1e12).toLocaleString("de-DE", {timeZone: "Europe/Berlin"})`)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		r.Call(fn, nil)
+	}
+}
