@@ -39,3 +39,10 @@ for (let i = 0; i < 400; i++) {
   const timeZone = pick(zones), timeZoneName = pick(zoneNames);
   console.log(timeZone, moment().toLocaleDateString(pick(locales), { timeZone, timeZoneName }));
 }
+for (let i = 0; i < 250; i++) {
+  const { weekday, era, year, month, day } = components;
+  const options = next(4) ? choose({ weekday, era, year, month, day }) : { dateStyle: pick(styles) };
+  const format = new Intl.DateTimeFormat(pick(locales), { ...options, timeZone: pick(zones) });
+  const start = moment(), end = +start + next(pick([2, 10, 90, 900])) * 864e5;
+  console.log(format.formatRange(start, end), hash(JSON.stringify(format.formatRangeToParts(start, end))));
+}

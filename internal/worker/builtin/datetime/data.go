@@ -13,14 +13,14 @@ import (
 //go:generate node generate.js
 
 // files holds patterns and names from Unicode CLDR (copyright Unicode, Inc.,
-// under the Unicode License v3). Each file is two gzip members, so that the
-// second, which serves only timeZoneName, is inflated only for it.
+// under the Unicode License v3). Each file is several gzip members, so that
+// those for timeZoneName and formatRange are inflated only when needed.
 //
 //go:embed data/*.gz
 var files embed.FS
 
-// inflate returns the first or second member of a file.
-func inflate(name string, second bool) string {
+// inflate returns a member of a file, counting from 0.
+func inflate(name string, index int) string {
 	var text strings.Builder
 	raw, err := files.ReadFile("data/" + name + ".gz")
 	source := bytes.NewReader(raw)
@@ -34,7 +34,7 @@ func inflate(name string, second bool) string {
 			_, err = io.Copy(to, z) //nolint:gosec // The input is embedded.
 		}
 	}
-	if second {
+	for range index {
 		member(io.Discard)
 	}
 	member(&text)
@@ -74,19 +74,21 @@ type localeData struct {
 var locales memo[*localeData]
 
 func loadLocale(name string) *localeData {
-	lines := strings.Split(inflate(name, false), "\n")
+	lines := strings.Split(inflate(name, 0), "\n")
 	return &localeData{
 		table(lines[0]), table(lines[1]), table(lines[2]), table(lines[3]), table(lines[4]),
 		strings.Split(lines[5], "\t"), strings.Split(lines[6], "\t"), strings.Split(lines[7], "\t"),
 	}
 }
 
+func (s *settings) dateIndex() int { return (((s.weekday*4+s.era)*3+s.year)*6+s.month)*3 + s.day }
+
 // pattern finds the pattern for s. The indexes follow generate.js's loops.
 func (d *localeData) pattern(s *settings) string {
 	if s.dateStyle != 0 || s.timeStyle != 0 {
 		return d.patterns[d.styles.at((s.dateStyle*5+s.timeStyle)*4+s.cycle)]
 	}
-	date := (((s.weekday*4+s.era)*3+s.year)*6+s.month)*3 + s.day
+	date := s.dateIndex()
 	time := 0
 	if s.hour != 0 {
 		time = 1 + (s.hour-1)*4 + s.cycle
@@ -111,23 +113,26 @@ type field struct {
 	names []string
 }
 
+func parseField(token string, lists []string) field {
+	if token[0] == '\'' {
+		return field{kind: token[0], text: token[1:]}
+	}
+	f := field{kind: token[0], width: int(token[1] - '0')}
+	if list, err := strconv.Atoi(token[2:]); err == nil {
+		f.names = strings.Split(lists[list], "|")
+	}
+	return f
+}
+
 // fields parses the pattern for s. Its parts are joined by "|". Each is a kind
 // followed by a literal's text, or else by a width and perhaps a list's index.
 func (d *localeData) fields(s *settings) []field {
 	var fields []field
 	for token := range strings.SplitSeq(d.pattern(s), "|") {
-		f := field{kind: token[0]}
-		if f.kind == '\'' {
-			f.text = token[1:]
-			if last := len(fields) - 1; last >= 0 && fields[last].kind == '\'' {
-				fields[last].text += f.text
-				continue
-			}
-		} else {
-			f.width = int(token[1] - '0')
-			if list, err := strconv.Atoi(token[2:]); err == nil {
-				f.names = strings.Split(d.lists[list], "|")
-			}
+		f := parseField(token, d.lists)
+		if last := len(fields) - 1; f.kind == '\'' && last >= 0 && fields[last].kind == '\'' {
+			fields[last].text += f.text
+			continue
 		}
 		switch {
 		case f.kind == 'B':

@@ -70,16 +70,20 @@ func (n *natives) create(call goja.FunctionCall) goja.Value {
 		t := n.moment(call.Argument(0)).In(f.zone.location)
 		parts := make([]any, len(f.fields))
 		for i := range f.fields {
-			kind, value := f.part(&f.fields[i], t)
-			part := n.VM.NewObject()
-			n.Put(part, "type", n.VM.ToValue(kind))
-			n.Put(part, "value", n.VM.ToValue(value))
-			parts[i] = part
+			parts[i] = n.newPart(f.part(&f.fields[i], t))
 		}
 		return n.VM.NewArray(parts...)
 	}))
+	n.Put(o, "rangeParts", n.Function("", 2, func(call goja.FunctionCall) goja.Value { return n.rangeParts(f, call) }))
 	n.Put(o, "resolvedOptions", n.Function("", 0, func(goja.FunctionCall) goja.Value { return f.resolvedOptions(n.Realm) }))
 	return o
+}
+
+func (n *natives) newPart(kind, value string) *goja.Object {
+	part := n.VM.NewObject()
+	n.Put(part, "type", n.VM.ToValue(kind))
+	n.Put(part, "value", n.VM.ToValue(value))
+	return part
 }
 
 // moment reads the argument of format.

@@ -13,10 +13,6 @@ function DateTimeFormat(locales = undefined, options = undefined) {
   return self;
 }
 
-function unsupported(method) {
-  return new RangeError(`Intl.DateTimeFormat.prototype.${method} is not supported: format each date by itself`);
-}
-
 class Members {
   static supportedLocalesOf(locales) {
     return native.supportedOf(locales);
@@ -31,10 +27,11 @@ class Members {
     return formatterOf(this, "UnwrapDateTimeFormat").format;
   }
   formatRange(start, end) {
-    throw unsupported("formatRange");
+    const parts = formatterOf(this, "Intl.DateTimeFormat.prototype.formatRange").rangeParts(start, end);
+    return parts.map((part) => part.value).join("");
   }
   formatRangeToParts(start, end) {
-    throw unsupported("formatRangeToParts");
+    return formatterOf(this, "Intl.DateTimeFormat.prototype.formatRangeToParts").rangeParts(start, end);
   }
 }
 

@@ -22,7 +22,7 @@ func TestWhatIsLackingIsNamed(t *testing.T) {
 		`new Date(0).toLocaleString("en", {numberingSystem: "arab"})`: "arab",
 		`new Date(0).toLocaleDateString("ja-JP-u-ca-japanese")`:       "japanese",
 		`DateTimeFormat("th-TH")`:                                     "th-TH",
-		`DateTimeFormat().formatRange(0, 1)`:                          "formatRange",
+		`DateTimeFormat("en", {hour: "numeric"}).formatRange(0, 1)`:   "formatRange",
 	} {
 		_, err := newRealm().VM.RunString(script)
 		if err == nil || !strings.HasPrefix(err.Error(), "RangeError") || !strings.Contains(err.Error(), want) {

@@ -1,6 +1,6 @@
 // Writes data/ from the Intl of the Node that runs it. The patterns and names
 // are Unicode CLDR's (copyright Unicode, Inc., under the Unicode License v3).
-// data.go and zone.go describe the layout.
+// data.go, zone.go and range.go describe the layout.
 "use strict";
 const fs = require("node:fs");
 const path = require("node:path");
@@ -112,6 +112,32 @@ function patternsOf(locale) {
   return [...tables, pack(periods), pack(cycles), offsets.join("\t"), patterns, lists];
 }
 
+function rangesOf(locale) {
+  const patterns = new Pool(), lists = new Pool();
+  const mixes = product([TEXT, TEXT, DIGITS, MONTH, DIGITS]).map(([weekday, era, year, month, day]) => ({ weekday, era, year, month, day }));
+  const table = [...mixes, ...STYLE.slice(1).map((dateStyle) => ({ dateStyle }))].flatMap((options) => {
+    const format = new Intl.DateTimeFormat(locale, { timeZone: "UTC", ...options });
+    return range(3).map((column) => {
+      // One day of every month also covers every weekday.
+      const pairs = range(12).map((i) => [Date.UTC(column ? 2009 : 2008, i, 2), Date.UTC(2009, column === 2 ? i : (i + 1) % 12, 3)]);
+      const samples = pairs.map((pair) => format.formatRangeToParts(...pair));
+      const tokens = samples[0].map(({ type, value, source }, at) => {
+        const from = { startRange: "<", endRange: ">", shared: "=" }[source];
+        if (type === "literal") return from + "'" + value;
+        if (type === "year" || type === "day") return from + type[0] + (value.length === 2 ? 1 : 2);
+        const names = [];
+        samples.forEach((parts, i) => {
+          const date = new Date(pairs[i][from === ">" ? 1 : 0]);
+          names[{ month: date.getUTCMonth(), weekday: date.getUTCDay(), era: 1 }[type]] = parts[at].value;
+        });
+        return from + { month: "M", weekday: "E", era: "G" }[type] + 0 + lists.index(names.join("|"));
+      });
+      return patterns.index(tokens.join("|"));
+    });
+  });
+  return [pack(table), patterns, lists];
+}
+
 // zoneIDs maps each name that Node accepts to its canonical form.
 function zoneIDs() {
   const root = execFileSync("go", ["env", "GOROOT"], { encoding: "utf8" }).trim();
@@ -191,5 +217,5 @@ const samples = [];
 const histories = [...new Set(ids.values()), "+00:00"].map((zone) => `=${zone}\t${history(zone, samples)}`);
 write("zones", Buffer.concat([gzip(["", ...[...ids].map((pair) => pair.join("\t")), ""]), gzip(["", ...histories, ""])]));
 for (const locale of LOCALES) {
-  write(locale, Buffer.concat([gzip(patternsOf(locale)), gzip(zoneNamesOf(locale, samples))]));
+  write(locale, Buffer.concat([gzip(patternsOf(locale)), gzip(zoneNamesOf(locale, samples)), gzip(rangesOf(locale))]));
 }

@@ -12,11 +12,11 @@ import (
 var (
 	// zoneIDs has a line for each zone and alias: the name in lower case, a
 	// tab, and the canonical name.
-	zoneIDs = sync.OnceValue(func() string { return inflate("zones", false) })
+	zoneIDs = sync.OnceValue(func() string { return inflate("zones", 0) })
 	// zoneHistories has a line for each zone: "=", its name, a tab, the set of
 	// names before 1970, and then spans. A span is "@" and its first second,
 	// followed by OFFSET=SET for each offset that the zone has within it.
-	zoneHistories = sync.OnceValue(func() string { return inflate("zones", true) })
+	zoneHistories = sync.OnceValue(func() string { return inflate("zones", 1) })
 
 	zones     memo[*zone]
 	histories memo[[]zoneSpan]
@@ -135,7 +135,7 @@ type zoneNameData struct {
 }
 
 func loadZoneNames(locale string) *zoneNameData {
-	sets, names, _ := strings.Cut(inflate(locale, true), "\n")
+	sets, names, _ := strings.Cut(inflate(locale, 1), "\n")
 	return &zoneNameData{table(sets), strings.Split(names, "\t")}
 }
 
