@@ -1,0 +1,86 @@
+package intl
+
+import (
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+)
+
+func (s *service) newListFormat(call goja.FunctionCall) goja.Value {
+	r := s.r
+	data, tag := s.resolve(call.Argument(0))
+	o := s.objectOptions("Intl.ListFormat", call.Argument(1))
+	kind := o.String("type", "conjunction", "conjunction", "disjunction", "unit")
+	style := o.String("style", "long", "long", "short", "narrow")
+	separators := tableOf(data).row("list/" + style + "/" + kind)
+
+	format := func(list goja.Value) (out parts) {
+		items := s.readStrings(list)
+		for i, item := range items {
+			separator := separators[2]
+			switch {
+			case i == 0:
+				separator = ""
+			case len(items) == 2:
+				separator = separators[0]
+			case i == 1:
+				separator = separators[1]
+			case i == len(items)-1:
+				separator = separators[3]
+			}
+			if data[:2] == "es" {
+				separator = spanishSeparator(separator, item)
+			}
+			out = out.add("literal", separator).add("element", item)
+		}
+		return out
+	}
+	return s.instance(func(out record) {
+		out.text("locale", tag.Base())
+		out.text("type", kind)
+		out.text("style", style)
+	}, method{"format", 1, func(call goja.FunctionCall) goja.Value {
+		return format(call.Argument(0)).text(r)
+	}}, method{"formatToParts", 1, func(call goja.FunctionCall) goja.Value {
+		return format(call.Argument(0)).array(r)
+	}})
+}
+
+// objectOptions reads the options of the newer classes, which refuse primitives.
+func (s *service) objectOptions(class string, v goja.Value) locale.Options {
+	if _, ok := v.(*goja.Object); !ok && !goja.IsUndefined(v) {
+		panic(s.r.NewError("TypeError", "", "invalid_argument"))
+	}
+	o := locale.NewOptions(s.r, class, v)
+	readMatcher(o)
+	return o
+}
+
+func (s *service) readStrings(list goja.Value) (items []string) {
+	if goja.IsUndefined(list) {
+		return nil
+	}
+	s.r.VM.ForOf(list, func(v goja.Value) bool {
+		if !goja.IsString(v) {
+			panic(s.r.NewError("TypeError", "", "Iterable yielded "+v.String()+" which is not a string"))
+		}
+		items = append(items, v.String())
+		return true
+	})
+	return items
+}
+
+// spanishSeparator turns "y" into "e" and "o" into "u" before the same sound.
+func spanishSeparator(separator, next string) string {
+	next = strings.ToLower(next)
+	starts := func(prefix string) bool { return strings.HasPrefix(next, prefix) }
+	switch {
+	case separator == " y " && (starts("i") || starts("hi") && !starts("hia") && !starts("hie")):
+		return " e "
+	case separator == " o " && (starts("o") || starts("ho") || starts("8") || next == "11" || starts("11 ")):
+		return " u "
+	}
+	return separator
+}

@@ -1,0 +1,166 @@
+package intl
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+// numberOptions is the resolved options of a NumberFormat.
+type numberOptions struct {
+	data, tag                               string
+	style                                   string
+	currency, currencyDisplay, currencySign string
+	unit, unitDisplay                       string
+	notation, compactDisplay                string
+	grouping, signDisplay                   string
+	precision
+}
+
+func (s *service) readNumberOptions(method string, locales, options goja.Value) numberOptions {
+	r := s.r
+	var n numberOptions
+	data, tag := s.resolve(locales)
+	n.data, n.tag = data, latinTag(tag)
+	o := locale.NewOptions(r, method, options)
+	readMatcher(o)
+	readNumberingSystem(r, o)
+	n.style = o.String("style", "decimal", "decimal", "percent", "currency", "unit")
+
+	n.currency = o.String("currency", absentText)
+	if n.currency == absentText {
+		if n.style == "currency" {
+			panic(r.NewError("TypeError", "", "Currency code is required with currency style."))
+		}
+	} else if len(n.currency) != 3 || strings.Trim(strings.ToUpper(n.currency), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+		panic(r.NewError("RangeError", "", "Invalid currency code : "+n.currency))
+	}
+	n.currency = strings.ToUpper(n.currency)
+	n.currencyDisplay = o.String("currencyDisplay", "symbol", "symbol", "narrowSymbol", "code", "name")
+	n.currencySign = o.String("currencySign", "standard", "standard", "accounting")
+
+	n.unit = o.String("unit", absentText)
+	if n.unit == absentText {
+		if n.style == "unit" {
+			panic(r.NewError("TypeError", "", "Invalid unit argument for "+method+"() ''"))
+		}
+	} else if !validUnit(tableOf(data), n.unit) {
+		panic(r.NewError("RangeError", "", "Invalid unit argument for "+method+"() '"+n.unit+"'"))
+	}
+	n.unitDisplay = o.String("unitDisplay", "short", "short", "long", "narrow")
+	n.notation = readNotation(o)
+
+	minFraction, maxFraction := 0, 3
+	switch {
+	case n.style == "currency" && n.notation == "standard":
+		minFraction, _ = strconv.Atoi(currencyRow(tableOf(data), n.currency)[0])
+		maxFraction = minFraction
+	case n.style == "percent":
+		maxFraction = 0
+	}
+	n.precision = readPrecision(r, o, minFraction, maxFraction, n.notation == "compact")
+	n.compactDisplay = o.String("compactDisplay", "short", "short", "long")
+	n.grouping = readGrouping(o, n.notation)
+	n.signDisplay = o.String("signDisplay", "auto", "auto", "never", "always", "exceptZero", "negative")
+	return n
+}
+
+// absentText marks a missing option where the empty string is a bad value. No
+// script's string converts to it, since it is not UTF-8.
+const absentText = "\xff"
+
+func readMatcher(o locale.Options) { o.String("localeMatcher", "", "lookup", "best fit") }
+
+func readNotation(o locale.Options) string {
+	return o.String("notation", "standard", "standard", "scientific", "engineering", "compact")
+}
+
+func readNumberingSystem(r *realm.Realm, o locale.Options) {
+	switch system := o.String("numberingSystem", "latn"); {
+	case len(system) < 3:
+		panic(r.NewError("RangeError", "", "Invalid numberingSystem : "+system))
+	case system != "latn":
+		panic(o.Unsupported("numberingSystem", system))
+	}
+}
+
+// latinTag is the resolved locale of a format that heeds -u-nu.
+func latinTag(tag locale.Tag) string {
+	if tag.Keyword("nu") != "" {
+		return tag.Base() + "-u-nu-latn"
+	}
+	return tag.Base()
+}
+
+// readGrouping returns "" for no grouping.
+func readGrouping(o locale.Options, notation string) string {
+	if v := o.Get("useGrouping"); v != nil {
+		if !v.ToBoolean() {
+			return ""
+		}
+		switch text := v.String(); {
+		case text == "true" && !goja.IsString(v):
+			return "always"
+		case text == "always" || text == "auto" || text == "min2":
+			return text
+		case text != "true" && text != "false":
+			panic(o.OutOfRange("useGrouping", text))
+		}
+	}
+	if notation == "compact" {
+		return "min2"
+	}
+	return "auto"
+}
+
+func validUnit(t table, unit string) bool {
+	top, bottom, compound := strings.Cut(unit, "-per-")
+	return t.row("per/long/"+top) != nil && (!compound || t.row("per/long/"+bottom) != nil)
+}
+
+func currencyRow(t table, code string) []string {
+	if row := t.row("currency/" + code); row != nil {
+		return row
+	}
+	const unknown = "ZZZ"
+	row := t.row("currency/" + unknown)
+	for i := range row {
+		row[i] = strings.Replace(row[i], unknown, code, 1)
+	}
+	return row
+}
+
+func (n *numberOptions) describe(out record) {
+	out.text("locale", n.tag)
+	out.text("numberingSystem", "latn")
+	out.text("style", n.style)
+	switch n.style {
+	case "currency":
+		out.text("currency", n.currency)
+		out.text("currencyDisplay", n.currencyDisplay)
+		out.text("currencySign", n.currencySign)
+	case "unit":
+		out.text("unit", n.unit)
+		out.text("unitDisplay", n.unitDisplay)
+	}
+	n.describeDigits(out)
+	if n.grouping == "" {
+		out.flag("useGrouping", false)
+	} else {
+		out.text("useGrouping", n.grouping)
+	}
+	n.describeNotation(out)
+	out.text("signDisplay", n.signDisplay)
+	n.describeRounding(out)
+}
+
+func (n *numberOptions) describeNotation(out record) {
+	out.text("notation", n.notation)
+	if n.notation == "compact" {
+		out.text("compactDisplay", n.compactDisplay)
+	}
+}
