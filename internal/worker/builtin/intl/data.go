@@ -22,7 +22,7 @@ var files embed.FS
 //	percent                    SIGNS
 //	compact/WIDTH/MAGNITUDE    exponent|other|one|exactly 1
 //	currency/CODE              digits|symbol|layout|narrow symbol|layout|code|layout|PLURALS of the name
-//	layout/N                   SIGNS|SIGNS for accounting|decimal|group
+//	layout/N                   SIGNS|SIGNS for accounting|decimal|group|size of later groups in accounting
 //	layout/N/MAGNITUDE         exponent|SIGNS in compact notation
 //	unit/WIDTH/UNIT            PLURALS
 //	per/WIDTH/UNIT             what goes around another unit's phrase

@@ -44,6 +44,7 @@ function describe(locale) {
   const signs = (options, n) =>
     [parts(options, n), parts(options, -n), parts({ ...options, signDisplay: "always" }, n)].map(template);
   const separators = (options) => ["decimal", "group"].map((type) => valueOf(parts(options, 1234567.5), type));
+  const groupSize = (options) => parts(options, 1e9).filter((part) => part.type === "integer").at(-2).value.length;
   const exponent = (options, magnitude) =>
     magnitude + 1 - valueOf(parts({ ...options, useGrouping: false }, 2 * 10 ** magnitude), "integer").length;
 
@@ -54,7 +55,7 @@ function describe(locale) {
     valueOf(parts({ notation: "scientific" }, 1), "exponentSeparator"),
     formatter().format(NaN),
     valueOf(parts({}, 1000), "group") ? 1 : 2,
-    parts({}, 1e9).at(-3).value.length,
+    groupSize({}),
   ].join("|"));
   data.set("percent", signs({ style: "percent" }, 1).join("|"));
 
@@ -78,6 +79,7 @@ function describe(locale) {
       ...signs(options, 1),
       ...signs({ ...options, currencySign: "accounting" }, 1),
       ...separators({ ...options, minimumFractionDigits: 1 }),
+      groupSize({ ...options, currencySign: "accounting" }),
     ].join("|");
     const key = row + template(parts(compact, 5e6));
     if (!layouts.has(key)) {
@@ -104,12 +106,13 @@ function describe(locale) {
   }
 
   for (const unitDisplay of WIDTHS) {
-    const forms = (unit, options) => {
-      const format = formatter({ style: "unit", unit, unitDisplay, ...options });
-      return plurals((n) => phrase(format.formatToParts(n === 1e6 && options ? 5 : n)));
+    const forms = (unit) => {
+      // Only in compact notation is percent worded as other units are.
+      const compact = unit.startsWith("percent");
+      const format = formatter({ style: "unit", unit, unitDisplay, notation: compact ? "compact" : "standard" });
+      return plurals((n) => phrase(format.formatToParts(compact ? Math.min(n, 5) : n)));
     };
-    // Only in compact notation is percent worded as other units are.
-    const simple = new Map(units.map((unit) => [unit, forms(unit, unit === "percent" ? { notation: "compact" } : undefined)]));
+    const simple = new Map(units.map((unit) => [unit, forms(unit)]));
     for (const [unit, list] of simple) data.set(`unit/${unitDisplay}/${unit}`, join(list));
     for (const per of units) {
       const pattern = forms(`byte-per-${per}`)[0].replace(simple.get("byte")[0], "{0}");

@@ -78,11 +78,13 @@ func (f *numberFormat) selectCurrency() {
 	f.signs, f.point, f.group = layout[:3], layout[6], layout[7]
 	if f.currencySign == "accounting" {
 		f.signs = layout[3:6]
+		f.groupSize, _ = strconv.Atoi(layout[8])
 	}
 }
 
 func (f *numberFormat) selectUnit(unit, width string) {
-	if unit == "percent" && width != "long" && f.notation != "compact" {
+	// As in Node, this pattern leaves out what a percentage is "per".
+	if strings.HasPrefix(unit, "percent") && width != "long" && f.notation != "compact" {
 		f.signs = f.table.row("percent")
 		return
 	}
@@ -190,7 +192,7 @@ func (f *numberFormat) compactForm(g figure) string {
 	switch d := g.rounded; {
 	case d.digits == "1" && d.point == 1 && !d.negative && !strings.Contains(form(g.compact, 2), "{0}"):
 		return form(g.compact, 2) // a word that stands for the number, as in "mille"
-	case cardinal(f.data, g) == "one" && strings.Contains(form(g.compact, 1), "{0}"):
+	case cardinal(f.data, g) == "one":
 		return form(g.compact, 1)
 	}
 	return g.compact[0]

@@ -66,6 +66,9 @@ func (s *service) readNumberOptions(method string, locales, options goja.Value) 
 	n.compactDisplay = o.String("compactDisplay", "short", "short", "long")
 	n.grouping = readGrouping(o, n.notation)
 	n.signDisplay = o.String("signDisplay", "auto", "auto", "never", "always", "exceptZero", "negative")
+	if n.signDisplay == "never" {
+		n.currencySign = "standard" // as in Node
+	}
 	return n
 }
 

@@ -12,7 +12,8 @@ import (
 // Romance languages, and know nothing of compact numbers.
 
 func (g figure) operands() (whole, fraction string) {
-	return g.rounded.shift(g.exponent).split(1, max(g.minFraction, 0)-g.exponent)
+	shift := max(g.exponent, 0)
+	return g.rounded.shift(shift).split(1, g.minFraction-shift)
 }
 
 func cardinal(data string, g figure) string {
@@ -29,6 +30,7 @@ func cardinal(data string, g figure) string {
 	case "fr", "pt":
 		one = whole == "0" || whole == "1"
 	}
+	one = one && (g.exponent >= 0 || data[:2] == "fr" || data[:2] == "pt")
 	millions := g.exponent == 0 && fraction == "" && strings.HasSuffix(whole, "000000")
 	switch {
 	case one:

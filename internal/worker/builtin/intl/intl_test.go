@@ -1,0 +1,69 @@
+package intl
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/realm"
+)
+
+func TestWhatIsMissingIsNamed(t *testing.T) {
+	r := realm.New(realm.NewCatalog(Library))
+	for code, want := range map[string]string{
+		`(1).toLocaleString("de-CH")`:                              "RangeError: The locale de-CH is not supported. The supported locales are en-US, ",
+		`(1).toLocaleString("zh-Hant")`:                            "RangeError: The locale zh-Hant ",
+		`(1).toLocaleString("en-u-nu-arab")`:                       "RangeError: The locale en-u-nu-arab ",
+		`(1).toLocaleString("en", {numberingSystem: "arab"})`:      "RangeError: Value arab is not supported",
+		`(1).toLocaleString(Array(1001))`:                          "RangeError: A list of more than 1000 locales",
+		`(1).toLocaleString("en-x" + "-a".repeat(200))`:            "RangeError: Invalid language tag",
+		`new Intl.Collator("zh", {collation: "stroke"})`:           "RangeError: Value stroke is not supported",
+		`new Intl.Segmenter("en", {granularity: "word"})`:          "RangeError: Value word is not supported",
+		`new Intl.DisplayNames()`:                                  "TypeError: Intl.DisplayNames is not supported",
+		`new Intl.NumberFormat().formatRange(1, 2)`:                "TypeError: Intl.NumberFormat.prototype.formatRange is not supported",
+		`Array(1001).fill().reduce(a => [a], []).toLocaleString()`: "RangeError: Maximum call stack",
+	} {
+		if _, err := r.VM.RunString(code); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", code, err, want)
+		}
+	}
+}
+
+func TestEveryRowIsFound(t *testing.T) {
+	for _, name := range locale.Supported {
+		table := tableOf(name)
+		for line := range strings.Lines(string(table)) {
+			key, want, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+			if got := strings.Join(table.row(key), "|"); got != want {
+				t.Fatalf("%s %s: got %q, want %q", name, key, got, want)
+			}
+		}
+	}
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	var c cache[int, int]
+	for i := range 3 * maxCached {
+		if got := c.get(i, func(k int) int { return -k }); got != -i || len(c) > maxCached {
+			t.Fatalf("key %d gave %d, with %d entries", i, got, len(c))
+		}
+	}
+}
+
+func Benchmark(b *testing.B) {
+	catalog := realm.NewCatalog(Library)
+	for name, code := range map[string]string{
+		"Patch":          `0`,
+		"FirstUse":       `new Intl.NumberFormat().format(1)`,
+		"1000Currencies": `for (let i = 0; i < 1000; i++) (i * 77.7).toLocaleString("en-US", {style: "currency", currency: "USD"})`,
+		"1000Compares":   `for (let i = 0; i < 1000; i++) "Anderson".localeCompare("Andrews")`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := realm.New(catalog).VM.RunString(code); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
