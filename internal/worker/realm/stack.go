@@ -153,6 +153,12 @@ func (r *Realm) NormalizeError(v goja.Value) {
 		return
 	}
 	header, lines := splitEngineStack(stack.String())
+	if header == "AggregateError" && (lines == nil || strings.Contains(lines[0], "native")) {
+		const message = "All promises were rejected" // only Promise.any makes one from Go
+		_ = err.Set("stack", header+": "+message)
+		_ = err.DefineDataProperty("message", r.VM.ToValue(message), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+		return
+	}
 	if lines == nil {
 		return
 	}

@@ -19,10 +19,13 @@ var (
 	typesText string
 	//go:embed style.js
 	styleText string
+	//go:embed args.js
+	argsText string
 
 	utilSource  = realm.Source{Name: "util", Text: utilText}
 	typesSource = realm.Source{Name: "util/types", Text: typesText}
 	styleSource = realm.Source{Name: "util/style", Text: styleText}
+	argsSource  = realm.Source{Name: "util/args", Text: argsText}
 )
 
 // Library is the util modules.
@@ -40,7 +43,7 @@ func load(r *realm.Realm) *goja.Object {
 			return exports
 		}
 	}
-	natives["types"], natives["style"] = lazy(&typesSource), lazy(&styleSource)
+	natives["types"], natives["style"], natives["args"] = lazy(&typesSource), lazy(&styleSource), lazy(&argsSource)
 	return r.Evaluate(&utilSource, natives)
 }
 

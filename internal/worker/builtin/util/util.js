@@ -78,6 +78,7 @@ const util = {
   callbackify, debug: debuglog, debuglog, deprecate, format, formatWithOptions, inherits, inspect, promisify, stripVTControlCharacters,
   isArray: Array.isArray,
   isDeepStrictEqual: (a, b, skipPrototype) => library("assert").isEqual(a, b, skipPrototype ? "structural" : "strict"),
+  parseArgs: (config) => native.args().parseArgs(config),
   styleText: (style, text, options) => native.style().styleText(style, text, options),
   toUSVString: (text) => native.wellFormed(`${text}`),
   get types() { return native.types(); },
