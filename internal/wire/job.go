@@ -39,7 +39,9 @@ type Job struct {
 	// Dir is the working directory, a virtual path.
 	Dir    string
 	Review Review
-	Last   bool // no job will follow, so the worker need not prepare for one
+	// Session keeps the realm, and the top-level declarations, for the next job.
+	Session bool
+	Last    bool // no job will follow, so the worker need not prepare for one
 
 	Memory, DataSize, OutputSize int64
 	ClockStep                    time.Duration
@@ -55,6 +57,7 @@ func (m *Job) fields(c *codec) {
 	list(c, &m.Modules, math.MaxUint16, text[string])
 	text(c, &m.Dir)
 	number(c, &m.Review)
+	flag(c, &m.Session)
 	flag(c, &m.Last)
 	number(c, &m.Memory)
 	number(c, &m.DataSize)
