@@ -118,6 +118,7 @@ func (g *Gate) poll() {
 		g.mu.Unlock()
 		return
 	}
+	p.timer.Stop() // it may have been set again since it fired
 	p.armed, p.checking = false, true
 	g.mu.Unlock()
 
