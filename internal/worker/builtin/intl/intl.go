@@ -82,6 +82,8 @@ func load(r *realm.Realm) *goja.Object {
 		"RelativeTimeFormat": s.newRelativeTimeFormat,
 		"ListFormat":         s.newListFormat,
 		"Segmenter":          s.newSegmenter,
+		"DisplayNames":       s.newDisplayNames,
+		"DurationFormat":     s.newDurationFormat,
 		"supported":          func(call goja.FunctionCall) goja.Value { return locale.SupportedOf(r, call.Argument(0)) },
 		"canonical": func(call goja.FunctionCall) goja.Value {
 			var tags []any

@@ -77,8 +77,12 @@ function lazy(name, make) {
 function addSegment(prototype, workOf) {
   define(prototype, "segment", function segment(text) {
     const input = `${text}`;
-    const offsets = workOf(this, "segment").boundaries(input);
-    const at = (i) => ({ segment: input.slice(offsets[i], offsets[i + 1]), index: offsets[i], input });
+    const { offsets, wordLike } = workOf(this, "segment").divide(input);
+    const at = (i) => {
+      const index = offsets[i];
+      const segment = input.slice(index, offsets[i + 1]);
+      return wordLike ? { segment, index, input, isWordLike: wordLike[i] } : { segment, index, input };
+    };
     const segments = {
       containing(index) {
         index = Math.trunc(index) || 0;
@@ -107,7 +111,9 @@ lazyClass("Collator", { bound: "compare" });
 lazyClass("PluralRules", { methods: ["select"], missing: ["selectRange"] });
 lazyClass("RelativeTimeFormat", { methods: ["format", "formatToParts"] });
 lazyClass("ListFormat", { methods: ["format", "formatToParts"] });
+lazyClass("DisplayNames", { methods: ["of"] });
+lazyClass("DurationFormat", { methods: ["format", "formatToParts"] });
 lazyClass("Segmenter", { extend: addSegment });
-for (const name of ["supportedValuesOf", "Locale", "DisplayNames", "DurationFormat"]) {
+for (const name of ["supportedValuesOf", "Locale"]) {
   define(Intl, name, named(name, unsupported(name)));
 }

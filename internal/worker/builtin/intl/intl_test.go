@@ -11,20 +11,31 @@ import (
 func TestWhatIsMissingIsNamed(t *testing.T) {
 	r := realm.New(realm.NewCatalog(Library))
 	for code, want := range map[string]string{
-		`(1).toLocaleString("de-CH")`:                              "RangeError: The locale de-CH is not supported. The supported locales are en-US, ",
-		`(1).toLocaleString("zh-Hant")`:                            "RangeError: The locale zh-Hant ",
-		`(1).toLocaleString("en-u-nu-arab")`:                       "RangeError: The locale en-u-nu-arab ",
-		`(1).toLocaleString("en", {numberingSystem: "arab"})`:      "RangeError: Value arab is not supported",
-		`(1).toLocaleString(Array(1001))`:                          "RangeError: A list of more than 1000 locales",
-		`(1).toLocaleString("en-x" + "-a".repeat(200))`:            "RangeError: Invalid language tag",
-		`new Intl.Collator("zh", {collation: "stroke"})`:           "RangeError: Value stroke is not supported",
-		`new Intl.Segmenter("en", {granularity: "word"})`:          "RangeError: Value word is not supported",
-		`new Intl.DisplayNames()`:                                  "TypeError: Intl.DisplayNames is not supported",
-		`new Intl.NumberFormat().formatRange(1, 2)`:                "TypeError: Intl.NumberFormat.prototype.formatRange is not supported",
-		`Array(1001).fill().reduce(a => [a], []).toLocaleString()`: "RangeError: Maximum call stack",
+		`(1).toLocaleString("de-CH")`:                                   "RangeError: The locale de-CH is not supported. The supported locales are en-US, ",
+		`(1).toLocaleString("zh-Hant")`:                                 "RangeError: The locale zh-Hant ",
+		`(1).toLocaleString("en-u-nu-arab")`:                            "RangeError: The locale en-u-nu-arab ",
+		`(1).toLocaleString("en", {numberingSystem: "arab"})`:           "RangeError: Value arab is not supported",
+		`(1).toLocaleString(Array(1001))`:                               "RangeError: A list of more than 1000 locales",
+		`(1).toLocaleString("en-x" + "-a".repeat(200))`:                 "RangeError: Invalid language tag",
+		`new Intl.Collator("zh", {collation: "stroke"})`:                "RangeError: Value stroke is not supported",
+		`new Intl.DisplayNames("en", {type: "calendar"})`:               "RangeError: Value calendar is not supported",
+		`new Intl.DisplayNames("en", {type: "language"}).of("de-1996")`: "RangeError: Intl.DisplayNames does not support language variants",
+		`new Intl.Locale("en")`:                                         "TypeError: Intl.Locale is not supported",
+		`new Intl.NumberFormat().formatRange(1, 2)`:                     "TypeError: Intl.NumberFormat.prototype.formatRange is not supported",
+		`Array(1001).fill().reduce(a => [a], []).toLocaleString()`:      "RangeError: Maximum call stack",
 	} {
 		if _, err := r.VM.RunString(code); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", code, err, want)
+		}
+	}
+}
+
+func TestWordsThatNeedADictionaryAreRefused(t *testing.T) {
+	r := realm.New(realm.NewCatalog(Library))
+	for text, script := range map[string]string{"a 中文": "Chinese or Japanese", "これ": "Japanese", "テスト": "Japanese", "ไทย": "Thai", "ລາວ": "Lao", "ខ្មែរ": "Khmer", "မြန်": "Myanmar"} {
+		_, err := r.VM.RunString(`new Intl.Segmenter("en", {granularity: "word"}).segment("` + text + `")`)
+		if want := "RangeError: Intl.Segmenter does not support words in " + script + " text"; err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
 }
@@ -53,10 +64,11 @@ func TestCacheIsBounded(t *testing.T) {
 func Benchmark(b *testing.B) {
 	catalog := realm.NewCatalog(Library)
 	for name, code := range map[string]string{
-		"Patch":          `0`,
-		"FirstUse":       `new Intl.NumberFormat().format(1)`,
-		"1000Currencies": `for (let i = 0; i < 1000; i++) (i * 77.7).toLocaleString("en-US", {style: "currency", currency: "USD"})`,
-		"1000Compares":   `for (let i = 0; i < 1000; i++) "Anderson".localeCompare("Andrews")`,
+		"Patch":            `0`,
+		"FirstUse":         `new Intl.NumberFormat().format(1)`,
+		"SentenceOfSpaces": `new Intl.Segmenter("en", {granularity: "sentence"}).segment("a." + " ".repeat(1e5) + "B")`,
+		"1000Currencies":   `for (let i = 0; i < 1000; i++) (i * 77.7).toLocaleString("en-US", {style: "currency", currency: "USD"})`,
+		"1000Compares":     `for (let i = 0; i < 1000; i++) "Anderson".localeCompare("Andrews")`,
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

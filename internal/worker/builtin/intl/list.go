@@ -19,17 +19,7 @@ func (s *service) newListFormat(call goja.FunctionCall) goja.Value {
 	format := func(list goja.Value) (out parts) {
 		items := s.readStrings(list)
 		for i, item := range items {
-			separator := separators[2]
-			switch {
-			case i == 0:
-				separator = ""
-			case len(items) == 2:
-				separator = separators[0]
-			case i == 1:
-				separator = separators[1]
-			case i == len(items)-1:
-				separator = separators[3]
-			}
+			separator := separatorBefore(separators, i, len(items))
 			if data[:2] == "es" {
 				separator = spanishSeparator(separator, item)
 			}
@@ -46,6 +36,21 @@ func (s *service) newListFormat(call goja.FunctionCall) goja.Value {
 	}}, method{"formatToParts", 1, func(call goja.FunctionCall) goja.Value {
 		return format(call.Argument(0)).array(r)
 	}})
+}
+
+// separatorBefore picks from a list row what precedes item i of n.
+func separatorBefore(separators []string, i, n int) string {
+	switch {
+	case i == 0:
+		return ""
+	case n == 2:
+		return separators[0]
+	case i == 1:
+		return separators[1]
+	case i == n-1:
+		return separators[3]
+	}
+	return separators[2]
 }
 
 // objectOptions reads the options of the newer classes, which refuse primitives.
