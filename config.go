@@ -1,12 +1,16 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -29,7 +33,12 @@ type Config struct {
 	// by name. It is loaded only when imported, and does not count against CodeSize.
 	Modules map[string]string
 	// Env is all that process.env holds: at most 1,024 variables and 1 MiB.
-	Env map[string]string
+	Env       map[string]string
+	Admission Admission
+	Redaction Redaction
+	// Logger gets the audit trail. It is called during runs, and should not block.
+	// Nil means no trail.
+	Logger *slog.Logger
 }
 
 // Restrictive returns a Config for short scripts from anyone.
@@ -44,7 +53,7 @@ func Permissive() Config { return Config{Limits: permissiveLimits} }
 
 // Validate returns an [ErrConfig] that lists every problem, each naming its field.
 func (c Config) Validate() error {
-	if _, err := c.compile(); err != nil {
+	if _, err := c.compile(nil); err != nil {
 		return err
 	}
 	return nil
@@ -60,6 +69,10 @@ type policy struct {
 	validator Validator
 	env       []wire.Variable
 	isolation Isolation
+	admission Admission
+	redactor  *redact.Redactor
+	pii       bool
+	logger    *slog.Logger
 }
 
 // problems collects what is wrong with a Config, or with a run's options.
@@ -74,11 +87,12 @@ func (p problems) err() *Error {
 	return &Error{Kind: ErrConfig, Message: strings.Join(p, "; ")}
 }
 
-func (c Config) compile() (*policy, *Error) {
+// compile checks c. parent is nil unless c is for Derive.
+func (c Config) compile(parent *policy) (*policy, *Error) {
 	var p problems
 	c.Limits.check(&p)
 	limits := c.Limits.over(defaultLimits)
-	return &policy{
+	compiled := &policy{
 		limits:    limits,
 		files:     c.FS.compile(limits, &p),
 		network:   c.Net.compile(limits, &p),
@@ -87,7 +101,24 @@ func (c Config) compile() (*policy, *Error) {
 		validator: compileValidator(c.Validator, &p),
 		env:       compileEnv(c.Env, &p),
 		isolation: compileIsolation(c.Isolation, &p),
-	}, p.err()
+		admission: c.Admission.compile(&p),
+		pii:       c.Redaction.PII,
+		logger:    c.Logger,
+	}
+	compiled.redactor = c.Redaction.compile(compiled.network.secrets, &p)
+	if parent != nil {
+		if c.Isolation != nil && !reflect.DeepEqual(compiled.isolation, parent.isolation) {
+			p.addf("Isolation differs from the parent's, whose workers a derived Sandbox shares; leave it nil")
+		}
+		if c.Admission != (Admission{}) && compiled.admission != parent.admission {
+			p.addf("Admission differs from the parent's, which a derived Sandbox shares; leave it zero")
+		}
+		compiled.isolation, compiled.admission, compiled.logger = parent.isolation, parent.admission, cmp.Or(c.Logger, parent.logger)
+	}
+	if most := compiled.admission.MaxMemory; limits.Memory > most && most > 0 {
+		p.addf("Limits.Memory is %s, so no run would fit in Admission.MaxMemory, which is %s", formatBytes(limits.Memory), formatBytes(most))
+	}
+	return compiled, p.err()
 }
 
 func compileEnv(env map[string]string, p *problems) []wire.Variable {

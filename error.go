@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Kind is a class of failure. It is an error itself, for use with errors.Is:
@@ -43,8 +44,15 @@ type Error struct {
 	Limit string
 	// Findings are why the Validator refused.
 	Findings []Finding
+	// RetryAfter is, for ErrBusy, about how long to wait before trying again.
+	RetryAfter time.Duration
 
 	cause error
+}
+
+func (e *Error) clone() *Error {
+	clone := *e
+	return &clone
 }
 
 func (e *Error) Error() string {
@@ -74,7 +82,11 @@ func (e *Error) Unwrap() error { return e.cause }
 
 func closedError() *Error { return &Error{Kind: ErrClosed, Message: "the sandbox is closed"} }
 
+// canceledError explains why ctx ended, which may be that this package ended it.
 func canceledError(ctx context.Context) *Error {
+	if closed, ok := context.Cause(ctx).(*Error); ok && closed.Kind == ErrClosed { //nolint:errorlint // only our own, unwrapped cause counts
+		return closed.clone()
+	}
 	err := &Error{Kind: ErrCanceled, Message: ctx.Err().Error(), cause: ctx.Err()}
 	if cause := context.Cause(ctx); !errors.Is(ctx.Err(), cause) {
 		err.cause = errors.Join(ctx.Err(), cause)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/sandbox/sandbox/internal/host/hook"
 	"github.com/sandbox/sandbox/internal/host/jsontext"
@@ -14,12 +15,13 @@ import (
 type RunOption func(*options)
 
 type options struct {
-	policy   *policy
-	limits   Limits
-	caller   string
-	tools    toolGrant
-	input    func() ([]byte, error)
-	problems problems
+	policy         *policy
+	limits         Limits
+	caller         string
+	tools          toolGrant
+	input          func() ([]byte, error)
+	stdout, stderr io.Writer
+	problems       problems
 }
 
 // WithInput gives the script v, encoded as JSON, as its global input. Pass a
@@ -41,13 +43,12 @@ func WithLimits(l Limits) RunOption {
 	return func(o *options) { o.limits = o.limits.narrow(l, &o.problems) }
 }
 
-func (o *options) apply(opts []RunOption) *Error {
-	for _, opt := range opts {
-		if opt != nil {
-			opt(o)
-		}
-	}
-	return o.problems.err()
+// WithOutput also gives the script's output to two writers, either of which may be
+// nil, as it is printed and after redaction. Writes come one at a time, from
+// another goroutine. A writer that fails gets nothing more. Run waits for a slow
+// one until the deadline at most, and starts no write after it has returned.
+func WithOutput(stdout, stderr io.Writer) RunOption {
+	return func(o *options) { o.stdout, o.stderr = stdout, stderr }
 }
 
 func (o *options) encodeInput() ([]byte, *Error) {

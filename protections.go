@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 
+	"github.com/sandbox/sandbox/internal/host/admit"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -22,10 +23,11 @@ type Protections struct {
 	NoChildProcesses bool // it cannot start a process
 	DiesWithHost     bool // the kernel kills it when the host ends
 
-	Deadline    bool // a script is killed at Timeout, whatever it is doing
-	MemoryLimit bool // Memory is enforced
-	CPULimit    bool // CPUTime is enforced
-	CPUShare    bool // CPUPercent is enforced
+	Deadline       bool // a script is killed at Timeout, whatever it is doing
+	MemoryLimit    bool // Memory is enforced
+	CPULimit       bool // CPUTime is enforced
+	CPUShare       bool // CPUPercent is enforced
+	MemoryPressure bool // Admission can measure the machine's memory, and the run's
 
 	// Problems says why layers that this platform normally has are missing. It is
 	// empty unless Process.BestEffort is set.
@@ -61,6 +63,7 @@ func (s *Sandbox) Protections(ctx context.Context) (Protections, error) {
 		MemoryLimit:      w.Meter != nil,
 		CPULimit:         w.Meter != nil,
 		CPUShare:         w.Meter != nil && w.Pause != nil,
+		MemoryPressure:   admit.CanMeasurePressure && w.Meter != nil,
 		Problems:         w.Hello.Problems,
 	}, nil
 }

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/sandbox/sandbox/internal/host/redact"
 )
 
 // A Result is what a run produced. After an error it holds what happened until then.
@@ -13,11 +15,15 @@ type Result struct {
 	Stdout, Stderr string
 	// Truncated reports that output beyond Limits.OutputSize was dropped.
 	Truncated bool
+	// Redactions is how many secrets and credentials were removed.
+	Redactions int
 	// Denials are the first 100 refused requests, whether or not the script caught them.
 	Denials []Denial
 	// Calls are the tool calls, in the script's order, and how each ended.
 	Calls []ToolCall
 	Usage Usage
+
+	vault *redact.Vault // nil without Redaction.PII
 }
 
 // A Denial is a request that the policy, a limit or Approve refused. It shows no

@@ -34,4 +34,4 @@ func WithCaller(id string) RunOption {
 	}
 }
 
-func newRunID() string { return rand.Text() }
+func newID() string { return rand.Text() }

@@ -1,17 +1,24 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/sandbox/sandbox/internal/host/admit"
 	"github.com/sandbox/sandbox/internal/host/pool"
 )
 
 // A Sandbox runs scripts under one [Config]. It is safe for concurrent use.
 type Sandbox struct {
 	policy  *policy
-	invalid *Error // what is wrong with the Config, if anything
-	workers *pool.Pool[reuseKey]
+	invalid *Error   // what is wrong with the Config, if anything
+	parent  *Sandbox // nil unless it was derived
+
+	// These are shared with derived sandboxes.
+	workers  *pool.Pool[reuseKey]
+	gate     *admit.Gate
+	counters *counters
 
 	life  context.Context // ends with Close
 	close context.CancelFunc
@@ -27,9 +34,28 @@ type reuseKey struct {
 // New returns a Sandbox for a copy of cfg. It starts nothing. If cfg is invalid,
 // [Sandbox.Start] and [Sandbox.Run] return what [Config.Validate] does.
 func New(cfg Config) *Sandbox {
+	s := newSandbox(cfg, nil)
+	s.workers, s.gate, s.counters = pool.New[reuseKey](backend(s.policy.isolation)), s.policy.admission.newGate(), newCounters()
+	return s
+}
+
+// Derive returns a Sandbox for a tenant, cheaply enough to call on each request.
+// Its policy is cfg alone, which may allow more than the parent's. It shares the
+// parent's spares, Admission and Stats, and its Logger unless cfg has one.
+// cfg.Isolation and cfg.Admission must be zero, or equal to the parent's.
+//
+// It need not be closed. Closing it ends only its own runs and Sessions; closing
+// the parent ends them too.
+func (s *Sandbox) Derive(cfg Config) *Sandbox {
+	d := newSandbox(cfg, s.policy)
+	d.parent, d.workers, d.gate, d.counters = s, s.workers, s.gate, s.counters
+	d.invalid = cmp.Or(s.invalid, d.invalid)
+	return d
+}
+
+func newSandbox(cfg Config, parent *policy) *Sandbox {
 	s := new(Sandbox)
-	s.policy, s.invalid = cfg.compile()
-	s.workers = pool.New[reuseKey](backend(s.policy.isolation))
+	s.policy, s.invalid = cfg.compile(parent)
 	s.life, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -80,17 +106,32 @@ func (p *Program) Run(ctx context.Context, opts ...RunOption) (*Result, error) {
 // workers by itself.
 func (s *Sandbox) Close() error {
 	s.close()
-	s.workers.Close()
+	if s.parent == nil {
+		s.workers.Close()
+	}
 	return nil
+}
+
+func (s *Sandbox) closed() bool { return s != nil && (s.life.Err() != nil || s.parent.closed()) }
+
+// onClose arranges for fn to be called when s or one of its parents is closed.
+func (s *Sandbox) onClose(fn func()) (cancel func()) {
+	if s == nil {
+		return func() {}
+	}
+	own, inherited := context.AfterFunc(s.life, fn), s.parent.onClose(fn)
+	return func() {
+		own()
+		inherited()
+	}
 }
 
 // usable returns the reason, if any, for which nothing may start.
 func (s *Sandbox) usable(ctx context.Context) *Error {
 	switch {
 	case s.invalid != nil:
-		invalid := *s.invalid
-		return &invalid
-	case s.life.Err() != nil:
+		return s.invalid.clone()
+	case s.closed():
 		return closedError()
 	case ctx.Err() != nil:
 		return canceledError(ctx)

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"context"
 	"errors"
 	"sync"
 
@@ -19,9 +18,11 @@ const (
 type services struct {
 	files, network, tools, modules broker.Service
 
-	mu      sync.Mutex
-	closed  bool
-	denials []Denial
+	mu         sync.Mutex
+	closed     bool
+	denials    []Denial
+	denied     int // also those that were not kept
+	redactions int
 }
 
 // call hands a worker's call to the service that it is for.
@@ -48,17 +49,39 @@ func (r *run) call(c *wire.Call) (broker.Task, error) {
 	return (*service).Call(c)
 }
 
-// report records what a service did. It may be called from any goroutine.
+// report records what a service did. It may be called from any goroutine. The
+// counts bound what is allowed, and maxDenials what is refused, so a script
+// cannot flood the audit trail.
 func (r *run) report(e broker.Event) {
+	if e.Fault.Denied && !r.recordDenial(e) {
+		return
+	}
+	if r.policy.logger != nil && audited(e) {
+		r.auditEvent(e)
+	}
+}
+
+// recordDenial reports whether e is among the denials that are kept.
+func (r *run) recordDenial(e broker.Event) bool {
+	r.sandbox.counters.update(func(s *Stats) { s.Denials[e.Service.String()]++ })
 	s := &r.services
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e.Fault.Denied && !s.closed && len(s.denials) < maxDenials {
-		s.denials = append(s.denials, Denial{
-			Resource: e.Service.String(), Op: clip(e.Op, maxDenialText), Target: clip(e.Target, maxDenialText),
-			Code: e.Fault.Code, Reason: clip(e.Fault.Message, maxDenialText), Limit: e.Limit,
-		})
+	if s.closed {
+		return false
 	}
+	if s.denied++; s.denied > maxDenials {
+		return false
+	}
+	text := func(text string) string {
+		text, n := r.policy.redactText(text, maxDenialText)
+		s.redactions += n
+		return clip(text, maxDenialText)
+	}
+	s.denials = append(s.denials, Denial{
+		Resource: e.Service.String(), Op: text(e.Op), Target: text(e.Target), Code: e.Fault.Code, Reason: text(e.Fault.Message), Limit: e.Limit,
+	})
+	return true
 }
 
 // closeServices puts what the services did into the result.
@@ -74,10 +97,5 @@ func (r *run) closeServices() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed, r.result.Denials = true, s.denials
-}
-
-// awaitApproval calls wait with the run's clock stopped.
-func (r *run) awaitApproval(ctx context.Context, wait func(context.Context) error) error {
-	defer r.watch.Hold()()
-	return wait(ctx)
+	r.result.Redactions += s.redactions
 }

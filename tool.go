@@ -171,6 +171,9 @@ func (r *run) openTools() broker.Service {
 		Tools: r.grantedTools(), MaxCalls: r.limits.ToolCalls, DataSize: r.limits.DataSize,
 		Shown: shownToolError, Report: r.report,
 	}
+	if vault := r.result.vault; vault != nil {
+		s.Arguments, s.Reply = vault.Restore, vault.Tokenize
+	}
 	if approve := r.policy.tools.approve; approve != nil {
 		s.Approve = func(ctx context.Context, name string, input json.RawMessage) error {
 			return r.awaitApproval(ctx, func(ctx context.Context) error {

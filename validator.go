@@ -177,14 +177,14 @@ func newScript(source string, analysis *wire.Analysis) Script {
 }
 
 // rejection turns a Validator's refusal into the run's error.
-func rejection(cause error, s Script) *Error {
+func rejection(cause error, findings []Finding) *Error {
 	var own *Error
 	if errors.As(cause, &own) && own.Kind == ErrRejected {
-		err := *own
+		err := own.clone()
 		if !errors.Is(own, cause) {
 			err.cause = cause
 		}
-		return &err
+		return err
 	}
-	return &Error{Kind: ErrRejected, Message: cause.Error(), Findings: s.Findings, cause: cause}
+	return &Error{Kind: ErrRejected, Message: cause.Error(), Findings: findings, cause: cause}
 }

@@ -22,10 +22,10 @@ func (r *run) judge(ctx context.Context, w *pool.Worker, end ending) *Error {
 		return r.memoryError()
 	case end.breach == watch.Timeout || end.breach == watch.CPUTime:
 		return r.timeoutError(end)
-	case end.stopped && ctx.Err() != nil:
+	case errors.Is(end.stopped, errPressure):
+		return &Error{Kind: ErrMemory, Message: "the machine is short of memory, and this was the largest run", Hint: "Try again later."}
+	case end.stopped != nil && ctx.Err() != nil:
 		return canceledError(ctx)
-	case end.stopped && r.sandbox.life.Err() != nil:
-		return closedError()
 	case r.refusal != nil:
 		return r.refusal
 	case errors.Is(end.err, wire.ErrProtocol):
