@@ -208,7 +208,10 @@ func isPlaceholder(s string) bool {
 	return strings.Trim(s, "xX*.-_") == "" || strings.HasPrefix(s, "your") || strings.HasPrefix(s, "YOUR")
 }
 
+// isPasswordPlaceholder knows the passwords of examples, as in u:p@ and user:$PASS@.
 func isPasswordPlaceholder(s string) bool {
-	name, variable := strings.CutPrefix(s, "$")
-	return isPlaceholder(s) || s == "PASSWORD" || s == "%s" || variable && (upper|underscore).skip(name, 0) == len(name)
+	if name, ok := strings.CutPrefix(s, "$"); ok && (upper|underscore).skip(name, 0) == len(name) {
+		return true
+	}
+	return len(s) < MinSecret || isPlaceholder(s) || strings.EqualFold(s, "pass") || strings.EqualFold(s, "password")
 }

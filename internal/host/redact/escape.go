@@ -108,13 +108,16 @@ func (d *decoder) read(s string, end ending) (r rune, size int) {
 	case 'x':
 		return readHex(s, 2, 2)
 	case 'u':
-		return readUnicode(s)
+		return readUnicode(s, end)
 	case 'n':
 		if d.escaping == joinedLines {
-			if n := readJoint(s[2:]); n != incomplete {
+			switch n := readJoint(s[2:]); {
+			case n != incomplete:
 				return '\n', 2 + n
-			} else if end == open {
+			case end == open:
 				return 0, incomplete
+			case end == cutShort:
+				return '\n', len(s)
 			}
 		}
 		return '\n', 2
@@ -125,20 +128,21 @@ func (d *decoder) read(s string, end ending) (r rune, size int) {
 	return 0, 0
 }
 
-func readUnicode(s string) (rune, int) {
+func readUnicode(s string, end ending) (rune, int) {
 	r, size := readHex(s, 2, 4)
 	if size <= 0 || !utf16.IsSurrogate(r) {
 		return r, size
 	}
-	// Half of a pair is left as it is written.
-	if !strings.HasPrefix(`\u`, s[size:min(len(s), size+2)]) {
-		return 0, 0
+	if strings.HasPrefix(`\u`, s[size:min(len(s), size+2)]) {
+		low, both := readHex(s, size+2, 4)
+		if both == incomplete && end != closed {
+			return 0, incomplete
+		}
+		if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+			return r, both
+		}
 	}
-	low, size := readHex(s, size+2, 4)
-	if r = utf16.DecodeRune(r, low); size > 0 && r == utf8.RuneError {
-		return 0, 0
-	}
-	return r, size
+	return utf8.RuneError, size // half of a pair
 }
 
 func readHex(s string, at, digits int) (r rune, size int) {
