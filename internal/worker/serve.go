@@ -34,6 +34,8 @@ type server struct {
 	jobs  chan *job
 	busy  chan struct{} // closed by the first job
 	realm *realm.Realm  // unused so far, made ahead of the job
+	// session, once a job has asked for one, has taken over realm.
+	session *engine.Session
 
 	// The last script compiled. A Program sends the same one many times.
 	source string
@@ -87,7 +89,7 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 		if err := s.out.Write(done); err != nil {
 			return err
 		}
-		if !j.Last {
+		if !j.Last && !j.Session {
 			s.realm = realm.New(builtin.Catalog())
 		}
 	}
@@ -145,12 +147,25 @@ func (s *server) do(j *job) (done *wire.Done) {
 			return &wire.Done{Outcome: wire.Interrupted}
 		}
 	}
-	return engine.Run(j.ctx, s.realm, s.unit, j.Job, loop.Host{Send: s.send, Replies: j.replies, Interrupt: j.ctx.Done()})
+	host := loop.Host{Send: s.send, Replies: j.replies, Interrupt: j.ctx.Done()}
+	if j.Session {
+		return s.session.Run(j.ctx, s.unit, j.Job, host)
+	}
+	return engine.Run(j.ctx, s.realm, s.unit, j.Job, host)
 }
 
 // compile sets s.unit. The analysis is nil if the host has not asked for one.
 func (s *server) compile(j *job) (analysis *wire.Analysis, err error) {
 	var options compile.Options
+	switch {
+	case j.Session:
+		if s.session == nil {
+			s.session = engine.NewSession(s.realm)
+		}
+		options.Session, s.unit = s.session.Next(), nil
+	case s.session != nil: // a job from outside the Session must see nothing of it
+		s.session, s.unit, s.realm = nil, nil, realm.New(builtin.Catalog())
+	}
 	if j.Review != wire.ReviewNever {
 		options.Inspect = func(tree compile.Tree) {
 			analysis = analyze.Script(tree, func(name string) bool { return modules.Available(builtin.Catalog(), j.Job, name) })

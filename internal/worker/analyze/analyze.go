@@ -105,6 +105,9 @@ func (r *report) keep(n note) bool {
 func (r *report) imports(imports []compile.Import, requires []request, available func(string) bool) []string {
 	var requests []request
 	for _, imp := range imports {
+		if imp.Optional && !available(imp.Name) {
+			continue
+		}
 		at := place{line: imp.Line, column: imp.Column}
 		if imp.Dynamic {
 			r.pending = append(r.pending, note{place: at, problem: importCalled})

@@ -49,7 +49,7 @@ type checker struct {
 
 func check(t compile.Tree) *checker {
 	c := &checker{
-		names:    resolve(t.Body, t.Imports),
+		names:    resolve(t),
 		values:   map[ast.Expression]value{},
 		replaced: map[string]bool{},
 	}

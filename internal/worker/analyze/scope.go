@@ -28,11 +28,13 @@ type resolver struct {
 	depth    int
 	strict   bool
 	visitor  func(ast.Node) bool // r.visit, bound once
+	earlier  func(string) bool   // see compile.Tree.Declared
 }
 
 // resolve ties the identifiers in script to their variables. The wrapper's
 // parameters are not the script's own, so they count as globals.
-func resolve(script *ast.FunctionLiteral, imports []compile.Import) names {
+func resolve(t compile.Tree) names {
+	script := t.Body
 	r := &resolver{
 		names: names{
 			variables:  newReferences(script),
@@ -40,10 +42,11 @@ func resolve(script *ast.FunctionLiteral, imports []compile.Import) names {
 			ownMethods: map[string]bool{},
 		},
 		visible: map[unistring.String]*variable{},
+		earlier: t.Declared,
 	}
 	r.visitor = r.visit
 	var imported ast.ParameterList
-	for _, imp := range imports {
+	for _, imp := range t.Imports {
 		for _, local := range imp.Locals {
 			// Imported under its usual name, process is the global.
 			if local != "process" {
@@ -335,6 +338,10 @@ func patternProperty(p ast.Property) (key, target, fallback ast.Expression) {
 
 func (r *resolver) lookup(id *ast.Identifier) *variable {
 	v := r.visible[id.Name]
+	if v == nil && r.earlier != nil && id.Name != "process" && r.earlier(id.Name.String()) {
+		v = &variable{name: id.Name, writes: 1} // by an earlier script, of a value that is not known
+		r.visible[id.Name] = v
+	}
 	if v != nil {
 		r.variables.add(id, v)
 	}

@@ -38,6 +38,8 @@ type Options struct {
 	// Inspect, if not nil, is called once, before the tree is rewritten. It
 	// must not change or keep the tree. Script may still fail afterwards.
 	Inspect func(Tree)
+	// Session, if not nil, makes the top-level declarations outlast the script.
+	Session *Session
 }
 
 // A Tree is a parsed script. TypeScript is already lowered, and import and
@@ -51,12 +53,15 @@ type Tree struct {
 	// Position gives a place in the caller's source, or 0, 0 for code that the
 	// caller did not write.
 	Position func(file.Idx) (line, column int)
+	// Declared, if not nil, reports the variables that earlier scripts have left.
+	Declared func(name string) bool
 }
 
 // An Import is a script's request for a module.
 type Import struct {
 	Name         string // "" for an import() of anything but a literal
 	Dynamic      bool
+	Optional     bool     // only types mention it, so it is loaded only if it exists
 	Locals       []string // the variables that the statement declares
 	Line, Column int
 }
@@ -69,6 +74,7 @@ type Unit struct {
 	// CallValue reports that the script is only a function expression.
 	CallValue bool
 
+	file     *file.File // which each function of Program refers to
 	source   *source
 	compiled text
 	lines    func() *lineIndex // of compiled

@@ -15,7 +15,7 @@ import (
 // Script compiles source. Its error is always a *SyntaxError.
 func Script(source string, o Options) (*Unit, error) {
 	src := newSource(source)
-	c := &compiler{source: src, body: scanText(src.body), marks: newMarkers(source), inspect: o.Inspect}
+	c := &compiler{source: src, body: scanText(src.body), marks: newMarkers(source), inspect: o.Inspect, session: o.Session}
 	unit, f := c.compile()
 	if f != nil {
 		return nil, c.explain(f)
@@ -30,6 +30,7 @@ type compiler struct {
 	marks   markers
 	module  moduleSyntax
 	inspect func(Tree) // nil once called
+	session *Session
 }
 
 // A failure is why an attempt did not compile.
@@ -47,6 +48,7 @@ type parsed struct {
 	vars      []*ast.VariableDeclaration
 	operators int       // how many times import( and import.meta became markers
 	lowered   *lowering // nil if esbuild was not involved
+	shared    bool      // the declarations have moved to a Session's scope
 }
 
 func (c *compiler) compile() (*Unit, *failure) {
@@ -99,7 +101,7 @@ func (c *compiler) directive() string {
 func (c *compiler) compilePlain(s *scan) *Unit {
 	const tail = "\n})"
 	operators := s.importOperators(c.marks)
-	p, f := parse(s.edit(operators...).wrap("(async function(){"+c.directive(), tail))
+	p, f := c.parse(s.edit(operators...).wrap("(async function(){"+c.directive(), tail))
 	if f != nil || len(p.program.Body) != 1 {
 		return nil
 	}
@@ -127,10 +129,19 @@ func survive(f **failure) {
 	}
 }
 
-func parse(t text) (_ *parsed, f *failure) {
+func (c *compiler) parse(t text) (*parsed, *failure) {
+	if c.session != nil {
+		return parseFile(c.session.FileName, t)
+	}
+	return parse(t)
+}
+
+func parse(t text) (*parsed, *failure) { return parseFile(FileName, t) }
+
+func parseFile(name string, t text) (_ *parsed, f *failure) {
 	defer survive(&f)
 	// With source maps on, a comment in the script makes the parser open a file.
-	program, err := parser.ParseFile(nil, FileName, t.code, 0, parser.WithDisableSourceMaps)
+	program, err := parser.ParseFile(nil, name, t.code, 0, parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, engineFailure(t, err)
 	}
@@ -144,7 +155,14 @@ func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 	if c.module.present {
 		// A strict function around the script makes its top-level this undefined.
 		strict := &ast.StringLiteral{Idx: 1, Literal: `"use strict"`, Value: "use strict"}
-		prelude = append([]ast.Statement{statement(strict)}, prelude...)
+		if p.shared {
+			entry = enclose([]ast.Statement{statement(strict)}, nil, entry)
+		} else {
+			prelude = append([]ast.Statement{statement(strict)}, prelude...)
+		}
+	}
+	if p.shared {
+		entry = withScope(entry)
 	}
 	if len(prelude) > 0 {
 		entry = enclose(prelude, p.vars, entry)
@@ -154,7 +172,7 @@ func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 		return nil, engineFailure(p.text, err)
 	}
 	code := p.text.code
-	return &Unit{Program: program, source: c.source, compiled: p.text, lines: sync.OnceValue(func() *lineIndex { return indexLines(code) })}, nil
+	return &Unit{Program: program, file: p.program.File, source: c.source, compiled: p.text, lines: sync.OnceValue(func() *lineIndex { return indexLines(code) })}, nil
 }
 
 func engineFailure(t text, err error) *failure {

@@ -290,7 +290,10 @@ func TestInspect(t *testing.T) {
 		var probes []string
 		_, err := Script(source+extra, Options{Inspect: func(tree Tree) {
 			calls++
-			want := []Import{{"m", false, nil, 1, 1}, {"u", false, nil, 1, 24}, {"n", false, nil, 2, 25}, {"d", true, nil, 3, 1}, {"", true, nil, 3, 14}}
+			want := []Import{
+				{Name: "m", Line: 1, Column: 1}, {Name: "u", Line: 1, Column: 24}, {Name: "n", Line: 2, Column: 25},
+				{Name: "d", Dynamic: true, Line: 3, Column: 1}, {Dynamic: true, Line: 3, Column: 14},
+			}
 			for i := range tree.Imports {
 				tree.Imports[i].Locals = nil // the validator's tests cover them
 			}

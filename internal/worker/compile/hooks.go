@@ -11,6 +11,7 @@ import (
 const (
 	hooksName  = "%hooks"  // the object that the engine passes in
 	chainName  = "%chain"  // holds the value before a ?. for the moment between testing and using it
+	scopeName  = "%scope"  // the object that holds a Session's variables
 	caughtName = "%caught" // stands in for a destructured catch parameter
 )
 

@@ -45,12 +45,22 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 	module, callValue := c.module.present || awaits(p.wrapper.Body), l.isOnlyFunction()
 	if inspect := c.inspect; inspect != nil {
 		c.inspect = nil
-		inspect(Tree{Body: p.wrapper, Imports: l.imports(), Position: l.position})
+		tree := Tree{Body: p.wrapper, Imports: l.imports(), Position: l.position}
+		if c.session != nil {
+			tree.Declared = c.session.Declared
+		}
+		inspect(tree)
 	}
 	routeErrors(p.wrapper.Body)
 	l.addHooks()
 	bridgeGaps(p.wrapper.Body)
 	unit, f := c.emit(p)
+	if f == nil && c.session != nil {
+		// Only the first compilation could find fault with the declarations.
+		l.share()
+		p.shared = true
+		unit, f = c.emit(p)
+	}
 	if f != nil {
 		return nil, f
 	}
@@ -247,7 +257,8 @@ func (l *linker) needed(q request) (bindings []binding, load bool) {
 }
 
 // imports lists what the script asks for. That includes an import that is
-// dropped because nothing mentions it, but not one that only types mention.
+// dropped because nothing mentions it, but not one that only types mention,
+// unless a Session keeps it for later.
 func (l *linker) imports() []Import {
 	var list []Import
 	mentions := map[string]int{}
@@ -257,9 +268,11 @@ func (l *linker) imports() []Import {
 		}
 	}
 	for _, q := range l.module.requests {
-		if _, load := l.needed(q); load || !slices.ContainsFunc(q.bindings, func(b binding) bool { return mentions[b.local] > 1 }) {
+		_, load := l.needed(q)
+		typesOnly := !load && slices.ContainsFunc(q.bindings, func(b binding) bool { return mentions[b.local] > 1 })
+		if !typesOnly || l.session != nil {
 			line, column := l.source.position(l.source.body, q.offset)
-			imp := Import{Name: q.module, Line: line, Column: column}
+			imp := Import{Name: q.module, Optional: typesOnly, Line: line, Column: column}
 			for _, b := range q.bindings {
 				imp.Locals = append(imp.Locals, b.local)
 			}

@@ -103,7 +103,7 @@ func (c *compiler) lowerAndLink(t text, l *lowering) (*Unit, *failure) {
 	if strings.Contains(t.code, "var __asyncGenerator =") {
 		t = t.wrap("", asyncGeneratorHelpers)
 	}
-	p, f := parse(t)
+	p, f := c.parse(t)
 	if f != nil {
 		return nil, f
 	}

@@ -23,7 +23,11 @@ var errReturned = errors.New("returned")
 type run struct {
 	*realm.Realm
 	unit  *compile.Unit
+	file  string // the name of unit in stacks
 	input goja.Value
+
+	session *Session // nil outside one
+	over    bool     // the Session has gone on to later runs
 
 	last, exported goja.Value // the last expression and the default export, if any
 	reachedEnd     bool       // control fell off the end, rather than returning
@@ -37,17 +41,31 @@ type run struct {
 }
 
 // Run runs unit until nothing is pending. Cancelling ctx interrupts it.
-func Run(ctx context.Context, r *realm.Realm, unit *compile.Unit, job *wire.Job, host loop.Host) (done *wire.Done) {
+func Run(ctx context.Context, r *realm.Realm, unit *compile.Unit, job *wire.Job, host loop.Host) *wire.Done {
+	return (&run{Realm: r, unit: unit, file: compile.FileName}).execute(ctx, job, host)
+}
+
+func (s *run) execute(ctx context.Context, job *wire.Job, host loop.Host) (done *wire.Done) {
+	r, unit := s.Realm, s.unit
 	defer func() {
 		if cause := recover(); cause != nil {
 			done = Crash(cause)
 		}
 	}()
-	defer context.AfterFunc(ctx, func() { r.VM.Interrupt(realm.ErrInterrupted) })()
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		r.VM.Interrupt(realm.ErrInterrupted)
+		close(interrupted)
+	})
+	defer func() {
+		if !stop() {
+			<-interrupted // or it could strike the realm's next run
+		}
+	}()
 
-	s := &run{Realm: r, unit: unit}
 	r.Begin(job, host)
-	r.AddSource(compile.FileName, unit.Position)
+	r.File = s.file
+	r.AddSource(s.file, unit.Position)
 	r.AfterDrain = func() {
 		if s.returned {
 			r.End(errReturned)
@@ -115,9 +133,15 @@ func (s *run) start() {
 		}
 		s.Job.Input = nil
 	}
-	s.Define(s.VM.GlobalObject(), "input", s.input)
-
-	body := s.Call(s.RunProgram(s.unit.Program), goja.Undefined(), s.hooks())
+	entry := s.RunProgram(s.unit.Program)
+	if s.session == nil {
+		s.Define(s.VM.GlobalObject(), "input", s.input)
+	} else {
+		s.session.setInput(s.input)
+		s.Resume()
+		entry = s.Call(entry, goja.Undefined(), s.session.object)
+	}
+	body := s.Call(entry, goja.Undefined(), s.hooks())
 	s.await(body, s.bodyDone)
 }
 
@@ -140,7 +164,19 @@ func (s *run) await(v goja.Value, next func(goja.Value)) {
 			return
 		}
 	}
-	s.Then(o, func(v goja.Value) { s.Guard(func() { next(v) }) }, s.reject)
+	s.then(o, func(v goja.Value) { s.Guard(func() { next(v) }) })
+}
+
+// then calls next or reject when v settles, unless the run is over by then.
+func (s *run) then(v goja.Value, next func(goja.Value)) {
+	unlessOver := func(fn func(goja.Value)) func(goja.Value) {
+		return func(v goja.Value) {
+			if !s.over {
+				fn(v)
+			}
+		}
+	}
+	s.Then(v, unlessOver(next), unlessOver(s.reject))
 }
 
 func (s *run) reject(reason goja.Value) {
@@ -165,7 +201,7 @@ func (s *run) bodyDone(returned goja.Value) {
 	}
 	settle := func(v goja.Value) { s.value = v }
 	if _, ok := v.(*goja.Object); ok {
-		s.Then(v, settle, s.reject)
+		s.then(v, settle)
 	} else {
 		settle(v)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/builtin/inspect"
-	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -60,17 +59,17 @@ func (s *run) place(f *wire.Failure, stack []goja.StackFrame) {
 		header = f.Name + ": " + header
 	}
 	f.Stack = strings.TrimPrefix(realm.FormatStack(header, s.Frames(stack, stackFrames)), "\n")
-	locate(f)
+	s.locate(f)
 }
 
 // locate takes the position from the first frame that is in the caller's source.
-func locate(f *wire.Failure) {
+func (s *run) locate(f *wire.Failure) {
 	frames := f.Stack
 	if _, after, ok := strings.Cut(frames, ": "+f.Message+"\n"); ok {
 		frames = after
 	}
 	for line := range strings.Lines(frames) {
-		if frame, ok := realm.ParseFrame(strings.TrimSuffix(line, "\n")); ok && frame.File == compile.FileName {
+		if frame, ok := realm.ParseFrame(strings.TrimSuffix(line, "\n")); ok && frame.File == s.file {
 			f.Line, f.Column = frame.Line, frame.Column
 			return
 		}
@@ -104,5 +103,5 @@ func (s *run) describe(f *wire.Failure, v goja.Value) {
 	if f.Stack == "" && s.thrown != nil && s.thrown.SameAs(v) {
 		s.place(f, s.thrownStack)
 	}
-	locate(f)
+	s.locate(f)
 }

@@ -13,7 +13,7 @@ import (
 // hooks returns the object that compiled code reports to; see package compile.
 // It also readies the realm for what the script mentions.
 func (s *run) hooks() *goja.Object {
-	s.AddSubjects(compile.FileName, s.unit.Subject)
+	s.AddSubjects(s.file, s.unit.Subject)
 	if s.unit.ReadsLastMatch() {
 		s.Call(language.RegExps(s.Realm).Get("track"), goja.Undefined())
 	}
@@ -62,12 +62,19 @@ func (s *run) hook(name string) realm.Native {
 	case "throw":
 		return observe(func(v goja.Value) {
 			if o, ok := v.(*goja.Object); !ok || o.ClassName() != "Error" {
-				s.thrown, s.thrownStack = v, s.Site()
+				present := s
+				if s.session != nil {
+					present = s.session.current
+				}
+				present.thrown, present.thrownStack = v, s.Site()
 			}
 		})
 	case "power":
 		return s.power
 	case "text":
+		if s.session != nil {
+			return s.session.searchable
+		}
 		return language.Searchable(s.VM)
 	case "sticky":
 		return func(call goja.FunctionCall) goja.Value {
@@ -86,6 +93,9 @@ func (s *run) hook(name string) realm.Native {
 		s.Put(meta, "url", s.VM.ToValue("file:///"+compile.FileName))
 		s.Put(meta, "main", s.VM.ToValue(true))
 		return func(goja.FunctionCall) goja.Value { return meta }
+	}
+	if s.session != nil {
+		return s.sessionHook(name)
 	}
 	return nil
 }

@@ -3,6 +3,8 @@
 package loop
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/sandbox/sandbox/internal/wire"
@@ -29,6 +31,7 @@ type Loop struct {
 	immediates []*Timer
 	referenced int // timers and immediates that keep the run alive
 	calls      calls
+	closed     bool
 }
 
 // New returns an empty loop.
@@ -49,6 +52,17 @@ func (l *Loop) Run() {
 			return
 		}
 	}
+}
+
+// Close drops whatever is pending. Its timers and calls can still be used, to no effect.
+func (l *Loop) Close() {
+	for _, t := range slices.Concat(l.timers, l.immediates) {
+		t.active, t.index, t.callback = false, -1, nil
+	}
+	for _, c := range slices.Concat(l.calls.waiting, l.calls.answered, slices.Collect(maps.Values(l.calls.sent))) {
+		*c = Call{}
+	}
+	*l = Loop{closed: true}
 }
 
 func (l *Loop) now() time.Duration { return time.Since(l.start) }

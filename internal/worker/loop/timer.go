@@ -44,7 +44,7 @@ func (l *Loop) Immediately(callback func()) *Timer {
 
 // Refresh starts the delay again, unless the timer was stopped.
 func (t *Timer) Refresh() {
-	if t.stopped {
+	if t.stopped || t.loop.closed {
 		return
 	}
 	l := t.loop

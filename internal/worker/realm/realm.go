@@ -23,6 +23,7 @@ type Realm struct {
 	VM   *goja.Runtime
 	Job  *wire.Job  // the present run's; set by Begin
 	Loop *loop.Loop // likewise
+	File string     // the name of its script in stacks; set by the engine
 
 	// AfterDrain, if set, is called whenever the microtask queue has emptied.
 	AfterDrain func()
@@ -38,8 +39,10 @@ type Realm struct {
 	catalog    *Catalog
 	loaded     map[string]*goja.Object
 	intrinsics map[string]goja.Value
-	sources    map[string]script
+	sources    *sources
 	refusals   map[*goja.Object]int // errors for denied calls, and the calls' IDs
+
+	onRetire, onResume []func()
 
 	host    loop.Host
 	origin  time.Time
@@ -54,7 +57,7 @@ func New(catalog *Catalog) *Realm {
 		catalog:    catalog,
 		loaded:     map[string]*goja.Object{},
 		intrinsics: map[string]goja.Value{},
-		sources:    map[string]script{},
+		sources:    &sources{byName: map[string]script{}},
 	}
 	r.VM.SetMaxCallStackSize(maxCallDepth)
 	r.VM.SetParserOptions(parser.WithDisableSourceMaps)
@@ -74,6 +77,34 @@ func (r *Realm) Begin(job *wire.Job, host loop.Host) {
 	r.turn.reset()
 	if r.origin.IsZero() {
 		r.origin = time.Now()
+	}
+}
+
+// OnRetire has fn called at the end of each run of a Session, to drop what a
+// library holds for that run. fn must not run script code.
+func (r *Realm) OnRetire(fn func()) { r.onRetire = append(r.onRetire, fn) }
+
+// OnResume has fn called before each later script of a Session.
+func (r *Realm) OnResume(fn func()) { r.onResume = append(r.onResume, fn) }
+
+// Retire drops all that a run has left pending, in a realm that is kept.
+func (r *Realm) Retire() {
+	r.Loop.Close()
+	// The engine empties its microtask queue when it is interrupted.
+	r.VM.Interrupt(ErrInterrupted)
+	_ = r.Enter(func() {})
+	r.VM.ClearInterrupt()
+	r.turn.reset()
+	r.refusals, r.ExitStatus = nil, nil
+	for _, fn := range r.onRetire {
+		fn()
+	}
+}
+
+// Resume calls the functions given to OnResume. It belongs in a run's first turn.
+func (r *Realm) Resume() {
+	for _, fn := range r.onResume {
+		fn()
 	}
 }
 

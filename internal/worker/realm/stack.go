@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 )
@@ -18,14 +19,43 @@ type script struct {
 	subject  SubjectFunc
 }
 
+// sources is locked for the sake of SourceRemover.
+type sources struct {
+	sync.Mutex
+	byName map[string]script
+}
+
+func (s *sources) get(name string) script {
+	s.Lock()
+	defer s.Unlock()
+	return s.byName[name]
+}
+
+func (s *sources) set(name string, file script) {
+	s.Lock()
+	defer s.Unlock()
+	s.byName[name] = file
+}
+
+// SourceRemover returns a function that undoes AddSource. Any goroutine may
+// call it, and it does not keep the realm alive.
+func (r *Realm) SourceRemover(name string) func() {
+	s := r.sources
+	return func() {
+		s.Lock()
+		defer s.Unlock()
+		delete(s.byName, name)
+	}
+}
+
 // AddSource makes frames in the named file appear in stacks.
 func (r *Realm) AddSource(name string, position PositionFunc) {
-	r.sources[name] = script{position: position}
+	r.sources.set(name, script{position: position})
 }
 
 // AddSubjects lets errors quote a file that AddSource has added.
 func (r *Realm) AddSubjects(name string, subject SubjectFunc) {
-	r.sources[name] = script{r.sources[name].position, subject}
+	r.sources.set(name, script{r.sources.get(name).position, subject})
 }
 
 // A Frame is one line of a stack.
@@ -72,7 +102,7 @@ func ParseFrame(line string) (f Frame, ok bool) {
 // locate moves f to the source as written. It reports false for a frame that
 // stacks omit: one in Go, in a built-in, or in generated code.
 func (r *Realm) locate(f *Frame) bool {
-	position := r.sources[f.File].position
+	position := r.sources.get(f.File).position
 	if position == nil {
 		return false
 	}

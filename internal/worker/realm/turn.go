@@ -139,7 +139,7 @@ func (r *Realm) End(reason error) {
 // nothing more, or until the run ends or stopped reports true.
 func (r *Realm) RunLoop(stopped func() bool) {
 	r.Loop.Run()
-	for r.BeforeExit != nil && !stopped() && r.Dispatch(r.BeforeExit) {
+	for r.BeforeExit != nil && !r.Job.Session && !stopped() && r.Dispatch(r.BeforeExit) {
 		before := r.turn.count
 		r.Loop.Run()
 		if r.turn.count == before {
@@ -164,9 +164,9 @@ func (r *Realm) announceExit() {
 
 // Finish is the last turn of a run that ran out of work, returned or threw: it
 // calls OnExit, unless this run has done so. It returns what ended that turn,
-// or nil.
+// or nil. A Session goes on after its runs, so there only Exit calls OnExit.
 func (r *Realm) Finish() error {
-	if r.OnExit == nil || r.turn.exiting {
+	if r.OnExit == nil || r.turn.exiting || r.Job.Session {
 		return nil
 	}
 	r.turn.reset()

@@ -103,7 +103,7 @@ func (r *Realm) rewordError(err *goja.Object, header string, frames []string) st
 func (r *Realm) subjectsAt(class string, frames []string) func(role string) string {
 	native, _ := strings.CutSuffix(strings.TrimPrefix(frames[0], "\tat "), " (native)")
 	top, inScript := ParseFrame(frames[0])
-	source := r.sources[top.File].subject
+	source := r.sources.get(top.File).subject
 	return func(role string) string {
 		switch {
 		case role == "class":

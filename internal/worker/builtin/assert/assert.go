@@ -9,7 +9,6 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/worker/builtin/inspect"
-	"github.com/sandbox/sandbox/internal/worker/compile"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -75,7 +74,7 @@ func natives(r *realm.Realm) map[string]realm.Native {
 		},
 		// caller gives the text of the script's call that is under way, or "".
 		"caller": func(goja.FunctionCall) goja.Value {
-			if frames := r.Frames(r.Site(), 1); len(frames) > 0 && frames[0].File == compile.FileName {
+			if frames := r.Frames(r.Site(), 1); len(frames) > 0 && frames[0].File == r.File {
 				return r.VM.ToValue(callAt(r.Job.Source, frames[0].Line, frames[0].Column))
 			}
 			return r.VM.ToValue("")

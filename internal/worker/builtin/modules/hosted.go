@@ -24,9 +24,16 @@ func (l *loader) hostedExports(name string) goja.Value {
 	if m == nil {
 		m = &hostedModule{module: l.VM.NewObject()}
 		l.hosted[name] = m
+		finished := false
+		defer func() {
+			if !finished { // the run ended meanwhile, and a Session's next must not get half a module
+				delete(l.hosted, name)
+			}
+		}()
 		if thrown := l.VM.Try(func() { l.evaluate(name, m) }); thrown != nil {
 			m.thrown = thrown.Value()
 		}
+		finished = true
 	}
 	if m.thrown != nil {
 		panic(m.thrown)

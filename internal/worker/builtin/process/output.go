@@ -19,6 +19,7 @@ func (p *process) stream(stderr bool) goja.Value {
 	p.Put(o, "fd", p.VM.ToValue(fd))
 	p.Put(o, "writable", p.VM.ToValue(true))
 	var unfinished string // the host takes only whole characters
+	p.OnRetire(func() { unfinished = "" })
 	p.method(o, "write", func(call goja.FunctionCall) goja.Value {
 		text := unfinished + string(p.chunk(call.Argument(0), call.Argument(1)))
 		end := wholeCharacters(text)

@@ -56,6 +56,7 @@ type timers struct {
 
 func load(r *realm.Realm) *goja.Object {
 	t := &timers{Realm: r, byID: map[int64]*handle{}}
+	r.OnRetire(func() { clear(t.byID) })
 	exports := r.VM.CreateObject(nil)
 	export := func(name string, length int, fn realm.Native) { r.Put(exports, name, r.Function(name, length, fn)) }
 	export("setTimeout", 2, func(call goja.FunctionCall) goja.Value { return t.schedule(call, false) })

@@ -4,6 +4,7 @@ package tools
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -81,31 +82,60 @@ func (c client) lookup(name, parameter string, op wire.ToolOp) *goja.Object {
 // tree makes the object tools. Its own properties are the granted names, so
 // that it can be listed and printed like any other object.
 func (c client) tree() *goja.Object {
+	t := &tree{client: c, root: c.namespace(""), members: map[string]*goja.Object{}}
+	t.refresh()
+	c.OnResume(t.refresh)
+	return t.root
+}
+
+// A tree is changed in place, so that a Session's variables that hold parts of
+// it follow each run's grant too.
+type tree struct {
+	client
+	root    *goja.Object
+	members map[string]*goja.Object // by dotted name, granted now or earlier
+	granted []string
+}
+
+func (t *tree) refresh() {
 	var list wire.ToolList
-	_ = wire.Unmarshal(c.ask(wire.ListTools, "").Result, &list) // empty only if the run was interrupted
-	root := c.namespace("")
-	members := map[string]*goja.Object{}
-	for _, name := range list.Names {
-		parent, end := root, -1
+	_ = wire.Unmarshal(t.ask(wire.ListTools, "").Result, &list) // empty only if the run was interrupted
+	if slices.Equal(list.Names, t.granted) {
+		return
+	}
+	// These changes fail only on an object that the script has frozen.
+	t.each(t.granted, func(parent *goja.Object, part string, _ *goja.Object) {
+		_ = parent.Delete(part)
+		_ = parent.Delete(wire.ToolAlias(part))
+	})
+	t.granted = list.Names
+	t.each(t.granted, func(parent *goja.Object, part string, member *goja.Object) {
+		_ = parent.DefineDataProperty(part, member, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+		if alias := wire.ToolAlias(part); alias != part {
+			_ = parent.DefineDataProperty(alias, member, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+		}
+	})
+}
+
+// each visits every part of every name, making its object if need be.
+func (t *tree) each(names []string, visit func(parent *goja.Object, part string, member *goja.Object)) {
+	for _, name := range names {
+		parent, end := t.root, -1
 		for part := range strings.SplitSeq(name, ".") {
 			end += 1 + len(part)
-			member := members[name[:end]]
+			member := t.members[name[:end]]
 			if member == nil {
 				if end == len(name) {
-					member = c.function(name)
+					member = t.function(name)
 				} else {
-					member = c.namespace(name[:end+1])
+					member = t.namespace(name[:end+1])
 				}
-				members[name[:end]] = member
-				c.Put(parent, part, member)
-				if alias := wire.ToolAlias(part); alias != part {
-					c.Define(parent, alias, member)
-				}
+				t.members[name[:end]] = member
 			}
+			visit(parent, part, member)
 			parent = member
 		}
 	}
-	return root
 }
 
 func (c client) namespace(prefix string) *goja.Object {
