@@ -39,7 +39,7 @@ func (r *run) logText(key, text string) slog.Attr {
 			return unicode.ReplacementChar
 		}
 		return c
-	}, clip(text, maxDenialText)))
+	}, text))
 }
 
 func milliseconds(key string, d time.Duration) slog.Attr {

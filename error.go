@@ -31,6 +31,9 @@ const (
 
 func (k Kind) Error() string { return string(k) }
 
+// maxErrorText bounds each text field of an Error, in bytes.
+const maxErrorText = 8 * kib
+
 // An Error says why a run failed. Name, Message, Hint and Stack may hold text
 // that the script chose, at most 8 KiB of each.
 type Error struct {

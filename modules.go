@@ -33,13 +33,20 @@ func compileModules(sources map[string]string, p *problems) moduleSet {
 		switch {
 		case name == "" || len(name) > wire.MaxName || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '(' }):
 			p.addf("Modules has the name %.80q, which is empty, too long, or holds a space, a parenthesis or a control character", name)
-		case strings.HasPrefix(name, "node:") || name == "script.js" || builtin.Catalog().HasModule(name):
+		case strings.HasPrefix(name, "node:") || isScriptName(name) || builtin.Catalog().HasModule(name):
 			p.addf("Modules has the name %q, which is reserved", name)
 		case len(sources[name]) > maxModuleSize:
 			p.addf("Modules[%q] is over the limit of %s", name, formatBytes(maxModuleSize))
 		}
 	}
 	return set
+}
+
+// isScriptName matches the names that stacks give a script, and a Session's scripts.
+func isScriptName(name string) bool {
+	stem, ok := strings.CutSuffix(name, ".js")
+	stem = strings.TrimRight(stem, "0123456789")
+	return ok && (stem == "script" || stem == "script-")
 }
 
 func (r *run) openModules() broker.Service {

@@ -45,7 +45,7 @@ func TestModules(t *testing.T) {
 	if _, e := wantError(t, sb, `require("broken")`, sandbox.ErrException); !strings.Contains(e.Message, "'broken' does not compile") || !strings.Contains(e.Message, "line 2") {
 		t.Errorf("got %v", e)
 	}
-	for _, name := range []string{"", "process", "node:x", "a\nb"} {
+	for _, name := range []string{"", "process", "node:x", "script-1.js", "a\nb"} {
 		if err := (sandbox.Config{Modules: map[string]string{name: ""}}).Validate(); !errors.Is(err, sandbox.ErrConfig) {
 			t.Errorf("%q: got %v", name, err)
 		}

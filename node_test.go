@@ -22,7 +22,9 @@ func TestNode(t *testing.T) {
 	if err != nil || len(programs) == 0 {
 		t.Fatalf("no programs: %v", err)
 	}
-	sb := open(t, roomy())
+	cfg := roomy()
+	cfg.Redaction.KeepCredentials = true // two programs print some
+	sb := open(t, cfg)
 	for _, path := range programs {
 		name := strings.TrimSuffix(path, filepath.Ext(path))
 		t.Run(strings.TrimPrefix(filepath.ToSlash(name), "testdata/node/"), func(t *testing.T) {

@@ -1,11 +1,11 @@
 package sandbox
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/sandbox/sandbox/internal/host/redact"
-	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // Redaction guards against accidents. It is not a boundary: a hostile script can
@@ -14,7 +14,7 @@ type Redaction struct {
 	// Secrets are exact values, of 4 bytes to 8 KiB, that are removed from all that
 	// a run returns or logs. So are the values of NetPolicy.Headers.
 	Secrets []string
-	// Patterns are removed from console and error text, but not from the value.
+	// Patterns are matched on each line of console and error text, but not on the value.
 	Patterns []*regexp.Regexp
 	// KeepCredentials leaves text that looks like an API key, a signed JWT, a
 	// private key or a password in console and error text.
@@ -55,15 +55,10 @@ func (r *Result) Restored() *Result {
 	return &restored
 }
 
-// redactText redacts text that was cut at limit bytes, if it is that long.
+// redactText redacts text, and only then cuts it, so that the cut hides no secret.
 func (p *policy) redactText(text string, limit int) (string, int) {
-	const longestCharacter = 4
-	if len(text) <= limit-longestCharacter {
-		return p.redactor.Text(text)
-	}
-	s := p.redactor.NewStream()
-	text = s.Write(text) + s.Flush(true)
-	return text, s.Count()
+	text, n := p.redactor.Text(text)
+	return clip(text, limit), n
 }
 
 // redact goes over what the run returns, except for its output, which is
@@ -73,7 +68,7 @@ func (r *run) redact(err *Error) {
 	text := func(fields ...*string) {
 		for _, field := range fields {
 			var n int
-			*field, n = r.policy.redactText(*field, wire.MaxErrorText)
+			*field, n = r.policy.redactText(*field, maxErrorText)
 			res.Redactions += n
 		}
 	}
@@ -89,7 +84,7 @@ func (r *run) redact(err *Error) {
 		call := &res.Calls[i]
 		data((*[]byte)(&call.Input))
 		if call.Err != nil {
-			message, before := call.Err.Error(), res.Redactions
+			message, before := fmt.Sprint(call.Err), res.Redactions // which survives an Error method that panics
 			if text(&message); res.Redactions > before {
 				call.Err = redactedError{message, call.Err}
 			}

@@ -49,6 +49,29 @@ func TestSecretsAreRemovedEverywhere(t *testing.T) {
 	}
 }
 
+// A script that guesses at a secret it was never given must learn nothing from a
+// right beginning: not at a cut, not at a kill, and not from the order of the stream.
+func TestRedactionConfirmsNoGuess(t *testing.T) {
+	cfg := roomy()
+	cfg.Limits.OutputSize, cfg.Redaction.Secrets = 100, []string{"right-and-more"}
+	sb := open(t, cfg)
+	for _, code := range []string{
+		`console.log("x".repeat(95) + input + "!".repeat(99))`,
+		`process.stdout.write(input); console.error("|")`,
+		`process.stdout.write(input); new ArrayBuffer(2 ** 33)`,
+		`throw "x".repeat(8192 - 5) + input + "!"`,
+	} {
+		seen := func(guess string) string {
+			var streamed strings.Builder
+			res, err := sb.Run(t.Context(), code, sandbox.WithInput(guess), sandbox.WithOutput(&streamed, &streamed))
+			return strings.ReplaceAll(fmt.Sprint(&streamed, res.Stdout, res.Redactions, err), guess, "GUESS")
+		}
+		if right, wrong := seen("right"), seen("wrong"); right != wrong {
+			t.Errorf("%s\ngave %.200q for a right guess, and %.200q for a wrong one", code, right, wrong)
+		}
+	}
+}
+
 func TestCredentialShapes(t *testing.T) {
 	const code, key = `console.log(input, "ID-12"); input`, "AKIA" + "Q7RT2WXN4ZP6LM3B"
 	cfg := roomy()

@@ -76,7 +76,7 @@ func (r *run) recordDenial(e broker.Event) bool {
 	text := func(text string) string {
 		text, n := r.policy.redactText(text, maxDenialText)
 		s.redactions += n
-		return clip(text, maxDenialText)
+		return text
 	}
 	s.denials = append(s.denials, Denial{
 		Resource: e.Service.String(), Op: text(e.Op), Target: text(e.Target), Code: e.Fault.Code, Reason: text(e.Fault.Message), Limit: e.Limit,

@@ -144,7 +144,7 @@ func (s *Session) execute(ctx context.Context, r *run) *Error {
 	if end.stopped != nil || end.err != nil || end.breach != "" || end.Outcome == wire.OutOfMemory || failure != nil && failure.Kind == ErrInternal {
 		// Only the kind is passed on, so that errors.Is does not mistake a later
 		// run's ErrClosed for the failure itself.
-		reason, _ := r.policy.redactor.Text(failure.Message)
+		reason, _ := r.policy.redactText(failure.Message, maxErrorText)
 		s.end(sessionClosed("an earlier run was killed ("+string(failure.Kind)+"): "+reason, nil))
 	}
 	s.pause(true)

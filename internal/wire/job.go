@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// MaxErrorText bounds each text field of a Failure, in bytes.
-	MaxErrorText = 8 << 10
+	// MaxErrorText bounds each text field of a Failure, in bytes. The host keeps
+	// less, after it has redacted the whole.
+	MaxErrorText = 24 << 10
 	// MaxOutputChunk bounds the text of one Output, in bytes.
 	MaxOutputChunk = 32 << 10
 	// Overhead is how much a worker's frame may hold beyond Job.DataSize.

@@ -39,6 +39,9 @@ func New(c Config) *Redactor {
 	return &Redactor{secrets: newSecretSet(c.Secrets), patterns: slices.Clone(c.Patterns), shapes: c.Shapes}
 }
 
+// HasSecrets reports whether there are exact values to remove.
+func (r *Redactor) HasSecrets() bool { return len(r.secrets.all) > 0 }
+
 // Text replaces secrets, shapes and patterns, and counts the replacements.
 func (r *Redactor) Text(s string) (string, int) {
 	stream := Stream{r: r, secrets: r.secrets.newScanner()}

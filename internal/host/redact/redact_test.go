@@ -184,13 +184,13 @@ func TestStreamHoldsLittle(t *testing.T) {
 
 func TestCut(t *testing.T) {
 	r := New(Config{Secrets: []string{"hunter22", "one/\ntwo"}, Shapes: true})
-	for _, begun := range []string{"hunt", "one%2", "one/\\n' +\n ", pemBegin + "\nMII", pemKey[:120], "gh" + "p_" + fake(12), jwt[:len(jwt)-40]} {
+	for _, begun := range []string{pemBegin + "\nMII", pemKey[:120], "gh" + "p_" + fake(12), jwt[:len(jwt)-40]} {
 		s := r.NewStream()
 		if got := s.Write("> "+begun) + s.Flush(true); got != "> "+marker || s.Count() != 1 {
 			t.Errorf("%q, cut, gives %q", begun, got)
 		}
-		if got := s.Write("> hunt") + s.Flush(false); got != "> hunt" {
-			t.Errorf("an ended text gives %q", got)
+		if got := s.Write("> hunt") + s.Flush(true); got != "> hunt" {
+			t.Errorf("a cut confirms the beginning of a secret: %q", got)
 		}
 	}
 }

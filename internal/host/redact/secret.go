@@ -172,9 +172,6 @@ func (views secretScanner) scanPiece(text string, end ending, spans []span) []sp
 		for j := first; j < len(spans); j++ {
 			spans[j] = span{views.origin(i, spans[j].start), views.origin(i, spans[j].end)}
 		}
-		if end == cutShort && longest > 0 {
-			spans = append(spans, span{views.origin(i, v.needed), views[0].out})
-		}
 	}
 	for i := len(views) - 1; i > 0; i-- {
 		v, parent := &views[i], &views[views[i].parent]

@@ -44,7 +44,8 @@ func (r *Redactor) NewStream() *Stream { return &Stream{r: r, secrets: r.secrets
 func (s *Stream) Write(text string) string { return s.advance(text, open) }
 
 // Flush ends the text and returns the rest. With cut, which says that the text
-// was stopped short, the beginning of a secret or a credential is replaced too.
+// was stopped short, the beginning of a credential is replaced too. That of a
+// secret is not: it would confirm a guess, and so give the secret away byte by byte.
 // A later Write starts a new text.
 func (s *Stream) Flush(cut bool) string {
 	end := closed

@@ -117,10 +117,6 @@ func (p *printer) identify(s *shape, o *goja.Object, level int) {
 		// A tag that is listed among the keys is not repeated.
 		if own, ok := p.describe(o, goja.SymToStringTag); !ok || !own.enumerable && !p.ShowHidden {
 			s.tag = tag.String()
-			// A namespaced tag, such as Intl.Collator, stands in for the class's name.
-			if space, ok := strings.CutSuffix(s.tag, "."+s.class); ok && space != "" && !s.orphan {
-				s.class = s.tag
-			}
 		}
 	}
 	name, holder := p.constructorOf(o)
@@ -128,6 +124,10 @@ func (p *printer) identify(s *shape, o *goja.Object, level int) {
 	switch {
 	case holder != nil:
 		s.class = name
+		// A namespaced tag, such as Intl.Collator, stands in for the class's name.
+		if space, ok := strings.CutSuffix(s.tag, "."+name); ok && space != "" {
+			s.class = s.tag
+		}
 		if p.ShowHidden && !p.tooDeep(level) && (holder != proto || !isBuiltinName(name)) {
 			s.inherited = p.inherited(o, level)
 		}
