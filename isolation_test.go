@@ -77,15 +77,25 @@ func TestStartReadiesSpares(t *testing.T) {
 }
 
 func TestADeadSpareIsReplaced(t *testing.T) {
-	sb, workers := track(t, sandbox.Process{})
-	if err := sb.Start(t.Context()); err != nil {
+	withDeadSpares := func() *sandbox.Sandbox {
+		sb, workers := track(t, sandbox.Process{})
+		if err := sb.Start(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for _, w := range workers.workers {
+			w.Kill()
+			_, _ = w.Conn.Read(make([]byte, 1)) // returns when the process is gone
+		}
+		return sb
+	}
+	wantValue(t, withDeadSpares(), `1`, `1`)
+
+	session, err := withDeadSpares().NewSession(t.Context())
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, w := range workers.workers {
-		w.Kill()
-		_, _ = w.Conn.Read(make([]byte, 1)) // returns when the process is gone
-	}
-	wantValue(t, sb, `1`, `1`)
+	wantValue(t, session, `const a = 1; a`, `1`)
+	wantValue(t, session, `a + 1`, `2`)
 }
 
 func TestReuse(t *testing.T) {

@@ -158,7 +158,7 @@ func (r *run) execute(ctx context.Context) *Error {
 		}
 		r.job.Last = w.Jobs+1 >= w.Runs
 		end := r.converse(ctx, w)
-		if errors.Is(end.err, broker.ErrNotDelivered) && end.stopped == nil && attempt < w.Spares+maxDeadWorkers {
+		if end.undelivered() && attempt < w.Spares+maxDeadWorkers {
 			workers.Discard(w)
 			continue
 		}
@@ -179,6 +179,11 @@ type ending struct {
 	stopped error // why the host stopped the worker, if it did
 	breach  watch.Breach
 	usage   watch.Usage
+}
+
+// undelivered reports that the worker had died before it was given the job.
+func (e ending) undelivered() bool {
+	return errors.Is(e.err, broker.ErrNotDelivered) && e.stopped == nil
 }
 
 // converse runs the job on w, under the watch.

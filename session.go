@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sandbox/sandbox/internal/host/admit"
-	"github.com/sandbox/sandbox/internal/host/broker"
 	"github.com/sandbox/sandbox/internal/host/pool"
 	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/wire"
@@ -136,7 +135,17 @@ func (s *Session) execute(ctx context.Context, r *run) *Error {
 	s.pause(false)
 	r.job.Session = true
 	end := r.converse(ctx, s.worker)
-	if errors.Is(end.err, broker.ErrNotDelivered) && end.stopped == nil {
+	// Before the first run there is no state to lose, so a dead spare is replaced.
+	for attempt := 0; end.undelivered() && s.worker.Jobs == 1 && attempt < s.worker.Spares+maxDeadWorkers; attempt++ {
+		w, err := s.sandbox.workers.Take(ctx, reuseKey{})
+		if err != nil {
+			break
+		}
+		s.sandbox.workers.Discard(s.worker)
+		s.worker = w
+		end = r.converse(ctx, w)
+	}
+	if end.undelivered() {
 		s.end(sessionClosed("its worker died", end.err))
 		return s.ended()
 	}

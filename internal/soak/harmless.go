@@ -106,14 +106,12 @@ func derived(ctx context.Context, t *trial) error {
 }
 
 func inSession(ctx context.Context, t *trial) error {
-	t.workers.opening.RLock()
 	session, err := t.sandbox.NewSession(ctx, sandbox.WithCaller(t.caller))
-	if err == nil {
-		defer session.Close()
-		err = t.expect(ctx, session, `const seen = ["$TOKEN"]; console.log(seen[0]); seen.length`, `1`)
-	}
-	t.workers.opening.RUnlock()
 	if err != nil {
+		return err
+	}
+	defer session.Close()
+	if err := t.expect(ctx, session, `const seen = ["$TOKEN"]; console.log(seen[0]); seen.length`, `1`); err != nil {
 		return err
 	}
 	return t.expect(ctx, session, `seen.push($N); console.log(seen[0]); seen`, `["$TOKEN",$N]`)

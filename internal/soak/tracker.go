@@ -18,9 +18,6 @@ const marker = "soak-run-"
 // the Sandbox's back. It uses only Worker.Kill, so it can reach no other process.
 type tracker struct {
 	process sandbox.Process
-	// opening is read-locked from NewSession to the end of the Session's first
-	// run. Until then, its worker cannot be told from a spare.
-	opening sync.RWMutex
 
 	mu                    sync.Mutex
 	live                  map[*tracked]struct{}
@@ -93,8 +90,6 @@ func (t *tracker) kill(token string) {
 
 // killSpare kills one worker that is ready and has had no run, if there is one.
 func (t *tracker) killSpare() {
-	t.opening.Lock()
-	defer t.opening.Unlock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for c := range t.live {
