@@ -1,38 +1,132 @@
-// Command sandbox runs a JavaScript or TypeScript file in a confined process.
+// Command sandbox runs untrusted JavaScript and TypeScript in a confined process,
+// from a shell or for an MCP client. docs/command.md is its manual.
 package main
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
 
 	"github.com/sandbox/sandbox"
 )
 
-func main() {
-	if len(os.Args) != 3 || os.Args[1] != "run" {
-		fmt.Fprintln(os.Stderr, "usage: sandbox run FILE")
-		os.Exit(2)
-	}
-	if err := run(os.Args[2]); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+type stdio struct {
+	in       io.Reader
+	out, err io.Writer
 }
 
-func run(path string) error {
-	code, err := os.ReadFile(path)
-	if err != nil {
+type command struct {
+	name, summary string
+	run           func(ctx context.Context, std stdio, args []string) error
+}
+
+var commands = []command{
+	{"serve", "serve MCP on standard input and output, or over HTTP", serve},
+	{"worker", "be the worker of a Go program that uses the library", worker},
+	{"version", "print the version", printVersion},
+}
+
+func main() {
+	os.Exit(dispatch(stdio{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
+}
+
+// dispatch runs the command that args name, and returns the exit code.
+func dispatch(std stdio, args []string) int {
+	if len(args) == 0 {
+		printCommands(std.err)
+		return exitUsage
+	}
+	name, args := args[0], args[1:]
+	switch name {
+	case "help", "-h", "-help", "--help":
+		if len(args) == 0 {
+			printCommands(std.out)
+			return 0
+		}
+		name, args = args[0], []string{"-h"}
+	case "-v", "-version", "--version":
+		name = "version"
+	}
+	var names []string
+	for _, c := range commands {
+		if c.name == name {
+			ctx, stop := signalContext(name)
+			defer stop()
+			return finish(std, c.run(ctx, std, args))
+		}
+		names = append(names, c.name)
+	}
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return finish(std, usageErrorf("%q is not a command; to run that file, use: sandbox run %s", name, shellWord(name)))
+	}
+	return finish(std, usageErrorf("%q is not a command%s", name, suggest(name, names, "; see sandbox help")))
+}
+
+// signalContext ends on the first SIGINT or SIGTERM, and leaves the second to kill
+// the process.
+func signalContext(command string) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{syscall.SIGTERM, os.Interrupt}
+	switch command {
+	case "worker": // it must die of either
+		return context.WithCancel(context.Background())
+	case "repl": // Ctrl-C ends only the entry that is running
+		signals = signals[:1]
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// finish prints err, unless the command has, and returns its exit code.
+func finish(std stdio, err error) int {
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return 0
+	}
+	if !errors.As(err, new(exitStatus)) {
+		printf(std.err, "sandbox: %s\n", inert(errorText(err)))
+	}
+	return exitCode(err)
+}
+
+// printf is for text whose loss there is nowhere to report.
+func printf(w io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) }
+
+func printCommands(w io.Writer) {
+	printf(w, "Usage: sandbox COMMAND [flags]\n\nRuns untrusted JavaScript and TypeScript in a confined process.\n\n")
+	for _, c := range commands {
+		printf(w, "  %-8s %s\n", c.name, c.summary)
+	}
+	printf(w, "\nsandbox help COMMAND lists a command's flags.\n")
+}
+
+func worker(_ context.Context, std stdio, args []string) error {
+	if err := parseOnlyFlags(newFlags("worker", ""), std, args); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	res, err := sandbox.New(sandbox.Default()).Run(ctx, string(code))
-	fmt.Print(res.Stdout)
-	fmt.Fprint(os.Stderr, res.Stderr)
-	if string(res.Value) != "null" {
-		fmt.Println(string(res.Value))
+	sandbox.ServeWorker()
+	return nil
+}
+
+func printVersion(_ context.Context, std stdio, args []string) error {
+	if err := parseOnlyFlags(newFlags("version", ""), std, args); err != nil {
+		return err
 	}
+	_, err := fmt.Fprintf(std.out, "sandbox %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
+}
+
+// version is the module's, which the go command takes from the tag or the commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
 }

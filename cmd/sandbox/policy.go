@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"os"
+	"strings"
+
+	"github.com/sandbox/sandbox"
+)
+
+// The counts that a grant brings, unless a flag sets them.
+const (
+	grantedFileOps  = 10_000
+	grantedRequests = 100
+)
+
+// policyFlags are the flags that say what scripts may use and reach.
+type policyFlags struct {
+	preset     func() sandbox.Config
+	limits     sandbox.Limits
+	env        map[string]string
+	bestEffort bool
+
+	mcpConfig        string
+	allowTools       []string
+	allowPrivateURLs bool
+}
+
+func (p *policyFlags) register(fs *flag.FlagSet) {
+	fs.Func("preset", "the limits to start from: `name` is restrictive, default or permissive", p.setPreset)
+	l := &p.limits
+	fs.Func("timeout", "the longest `time` that a script may run, such as 30s", into(&l.Timeout, parseDuration))
+	fs.Func("memory", "the `size` of a script's memory, such as 256MiB", into(&l.Memory, parseSize))
+	fs.Func("cpu-percent", "a script's share of one core; `n` is 1 to 100", into(&l.CPUPercent, parsePercent))
+	fs.Func("max-file-ops", "allow `n` file operations in a run", into(&l.FileOps, parseCount))
+	fs.Func("max-net-requests", "allow `n` network requests in a run", into(&l.NetRequests, parseCount))
+	fs.Func("max-tool-calls", "allow `n` tool calls in a run", into(&l.ToolCalls, parseCount))
+	p.registerCodeSize(fs)
+	fs.Func("max-data-size", "the `size` of one input, value, file, body or tool message", into(&l.DataSize, parseSize))
+	fs.Func("max-output-size", "the `size` of the console output that is kept", into(&l.OutputSize, parseSize))
+	fs.Func("max-disk-write", "the `size` of all that a run writes to files", into(&l.DiskWrite, parseSize))
+
+	fs.Func("env", "put `key=value` in process.env; a key alone passes on this shell's value", p.setEnv)
+	p.registerBestEffort(fs)
+
+	fs.StringVar(&p.mcpConfig, "mcp-config", "", "a JSON `file` of mcpServers, whose tools --allow-tool can grant")
+	fs.Func("allow-tool", "grant the tools that match a `glob`, such as 'shop.*'", eachOf(func(glob string) error {
+		p.allowTools = append(p.allowTools, glob)
+		return nil
+	}))
+	fs.BoolVar(&p.allowPrivateURLs, "allow-private-urls", false, "let tool arguments hold URLs of loopback and private addresses")
+}
+
+func (p *policyFlags) registerCodeSize(fs *flag.FlagSet) {
+	fs.Func("max-code-size", "the `size` of the script", into(&p.limits.CodeSize, parseSize))
+}
+
+func (p *policyFlags) registerBestEffort(fs *flag.FlagSet) {
+	fs.BoolVar(&p.bestEffort, "best-effort", false, "run even if a protection cannot be set up; see sandbox doctor")
+}
+
+// eachOf lets a flag take a list, with commas.
+func eachOf(add func(string) error) func(string) error {
+	return func(list string) error {
+		for item := range strings.SplitSeq(list, ",") {
+			if item = strings.TrimSpace(item); item == "" {
+				return errors.New("an entry is empty")
+			}
+			if err := add(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (p *policyFlags) setPreset(name string) error {
+	p.preset = map[string]func() sandbox.Config{
+		"restrictive": sandbox.Restrictive, "default": sandbox.Default, "permissive": sandbox.Permissive,
+	}[strings.ToLower(name)]
+	if p.preset == nil {
+		return errors.New("want restrictive, default or permissive")
+	}
+	return nil
+}
+
+func (p *policyFlags) setEnv(text string) error {
+	key, value, ok := strings.Cut(text, "=")
+	if key == "" {
+		return errors.New("want KEY=VALUE")
+	}
+	if !ok {
+		if value, ok = os.LookupEnv(key); !ok {
+			return errors.New("that variable is not set; give it a value with KEY=VALUE")
+		}
+	}
+	if p.env == nil {
+		p.env = map[string]string{}
+	}
+	p.env[key] = value
+	return nil
+}
+
+// config returns the policy that the flags describe, with every limit filled in
+// and with the secrets of --mcp-config. The tools come from connect.
+func (p *policyFlags) config() (sandbox.Config, error) {
+	cfg := sandbox.Default()
+	if p.preset != nil {
+		cfg = p.preset()
+	}
+	set, l := p.limits, &cfg.Limits
+	l.Timeout, l.Memory, l.CPUPercent = cmp.Or(set.Timeout, l.Timeout), cmp.Or(set.Memory, l.Memory), cmp.Or(set.CPUPercent, l.CPUPercent)
+	l.FileOps, l.NetRequests, l.ToolCalls = cmp.Or(set.FileOps, l.FileOps), cmp.Or(set.NetRequests, l.NetRequests), cmp.Or(set.ToolCalls, l.ToolCalls)
+	l.CodeSize, l.DataSize = cmp.Or(set.CodeSize, l.CodeSize), cmp.Or(set.DataSize, l.DataSize)
+	l.OutputSize, l.DiskWrite = cmp.Or(set.OutputSize, l.OutputSize), cmp.Or(set.DiskWrite, l.DiskWrite)
+	if l.Memory > 2<<30 { // Admission's own default
+		cfg.Admission.MaxMemory = l.Memory
+	}
+	cfg.Env = p.env
+	cfg.Isolation = sandbox.Process{BestEffort: p.bestEffort}
+	return cfg, cfg.Validate()
+}
