@@ -29,7 +29,11 @@ type command struct {
 }
 
 var commands = []command{
+	{"run", "run a script", run},
+	{"check", "list what the validator finds in scripts, without running them", check},
+	{"repl", "run entries one after another, keeping their variables", repl},
 	{"serve", "serve MCP on standard input and output, or over HTTP", serve},
+	{"doctor", "measure the protections on this machine", doctor},
 	{"worker", "be the worker of a Go program that uses the library", worker},
 	{"version", "print the version", printVersion},
 }
@@ -91,9 +95,16 @@ func finish(std stdio, err error) int {
 		return 0
 	}
 	if !errors.As(err, new(exitStatus)) {
-		printf(std.err, "sandbox: %s\n", inert(errorText(err)))
+		warn(std.err, err)
 	}
 	return exitCode(err)
+}
+
+// warn prints err, with a line for each error that it joins.
+func warn(w io.Writer, err error) {
+	for line := range strings.SplitSeq(errorText(err), "\n") {
+		printf(w, "sandbox: %s\n", inert(strings.TrimPrefix(line, "sandbox: ")))
+	}
 }
 
 // printf is for text whose loss there is nowhere to report.

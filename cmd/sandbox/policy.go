@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"net"
 	"os"
 	"strings"
 
@@ -23,9 +24,16 @@ type policyFlags struct {
 	env        map[string]string
 	bestEffort bool
 
+	files []fileGrant
+	net   hostGrants
+	// workDir is where a script's relative paths start. Empty means the first grant.
+	workDir string
+	view    *fileView // set by config
+
 	mcpConfig        string
-	allowTools       []string
+	allowTools       []toolGlob
 	allowPrivateURLs bool
+	plan             *upstreamPlan // set by planUpstreams
 }
 
 func (p *policyFlags) register(fs *flag.FlagSet) {
@@ -42,14 +50,15 @@ func (p *policyFlags) register(fs *flag.FlagSet) {
 	fs.Func("max-output-size", "the `size` of the console output that is kept", into(&l.OutputSize, parseSize))
 	fs.Func("max-disk-write", "the `size` of all that a run writes to files", into(&l.DiskWrite, parseSize))
 
+	fs.Func("allow-read", "grant reading a `path`: a file, DIR or DIR:/as/seen", p.addFileGrants(false))
+	fs.Func("allow-write", "grant reading and changing a `path`, in the same forms", p.addFileGrants(true))
+	fs.Func("allow-net", "grant a `host`: example.com, *.example.com, http://example.com, localhost:8080", listOf(&p.net.hosts, parseHostGrant))
+	fs.Func("allow-range", "let granted hosts resolve to a private `range`, such as 10.0.0.0/8", listOf(&p.net.ranges, parseRange))
 	fs.Func("env", "put `key=value` in process.env; a key alone passes on this shell's value", p.setEnv)
 	p.registerBestEffort(fs)
 
 	fs.StringVar(&p.mcpConfig, "mcp-config", "", "a JSON `file` of mcpServers, whose tools --allow-tool can grant")
-	fs.Func("allow-tool", "grant the tools that match a `glob`, such as 'shop.*'", eachOf(func(glob string) error {
-		p.allowTools = append(p.allowTools, glob)
-		return nil
-	}))
+	fs.Func("allow-tool", "grant the tools that match a `glob`, such as 'shop.*'", listOf(&p.allowTools, parseToolGlob))
 	fs.BoolVar(&p.allowPrivateURLs, "allow-private-urls", false, "let tool arguments hold URLs of loopback and private addresses")
 }
 
@@ -74,6 +83,17 @@ func eachOf(add func(string) error) func(string) error {
 		}
 		return nil
 	}
+}
+
+// listOf makes the function of a flag that takes a list and may be repeated.
+func listOf[T any](list *[]T, parse func(string) (T, error)) func(string) error {
+	return eachOf(func(text string) error {
+		item, err := parse(text)
+		if err == nil {
+			*list = append(*list, item)
+		}
+		return err
+	})
 }
 
 func (p *policyFlags) setPreset(name string) error {
@@ -111,6 +131,24 @@ func (p *policyFlags) config() (sandbox.Config, error) {
 		cfg = p.preset()
 	}
 	set, l := p.limits, &cfg.Limits
+	var err error
+	if p.view, err = newFileView(p.files, p.workDir); err != nil {
+		return cfg, err
+	}
+	if len(p.files) > 0 {
+		cfg.FS, l.FileOps = p.view.policy(), grantedFileOps
+	}
+	if len(p.net.hosts) > 0 {
+		p.net.resolve = net.DefaultResolver.LookupNetIP
+		cfg.Net, l.NetRequests = p.net.policy(), grantedRequests
+	} else if len(p.net.ranges) > 0 {
+		return cfg, usageErrorf("--allow-range grants no host by itself; name the hosts with --allow-net")
+	}
+	if err := p.planUpstreams(); err != nil {
+		return cfg, err
+	}
+	cfg.Redaction.Secrets = p.plan.secrets
+
 	l.Timeout, l.Memory, l.CPUPercent = cmp.Or(set.Timeout, l.Timeout), cmp.Or(set.Memory, l.Memory), cmp.Or(set.CPUPercent, l.CPUPercent)
 	l.FileOps, l.NetRequests, l.ToolCalls = cmp.Or(set.FileOps, l.FileOps), cmp.Or(set.NetRequests, l.NetRequests), cmp.Or(set.ToolCalls, l.ToolCalls)
 	l.CodeSize, l.DataSize = cmp.Or(set.CodeSize, l.CodeSize), cmp.Or(set.DataSize, l.DataSize)

@@ -9,6 +9,8 @@ const (
 	MaxToolName = 128
 	// MaxToolText is the most bytes in ToolRequest.Text.
 	MaxToolText = 256
+	// MaxToolKeywords is the most lines in the Text of DiscoverTools.
+	MaxToolKeywords = 16
 )
 
 // ToolOp says what a ToolRequest asks for.
@@ -21,9 +23,10 @@ const (
 	CallTool ToolOp = iota + 1
 	// CallToolOversized is a CallTool whose argument, over Job.DataSize, was not sent.
 	CallToolOversized
-	ListTools    // the reply's Result is a ToolList
-	SearchTools  // the reply's Body is JSON
-	DescribeTool // likewise
+	ListTools     // the reply's Result is a ToolList
+	SearchTools   // the reply's Body is JSON
+	DescribeTool  // likewise
+	DiscoverTools // likewise; Text has a keyword on each line
 )
 
 // ToolRequest is the Args of a call for Tools.

@@ -113,7 +113,7 @@ func (s *Set) Near(name string) []string {
 		}, name)
 	}
 	const maxEdits = 3
-	wanted := plain(clip(name, wire.MaxToolName))
+	wanted := plain(clip(strings.TrimPrefix(name, mcpPrefix), wire.MaxToolName))
 	limit := min(maxEdits, 1+len(wanted)/4)
 	var byEdits [maxEdits + 1][]string
 	for _, t := range s.tools {

@@ -58,6 +58,12 @@ type Service struct {
 	log     log
 }
 
+// A Refusal is an error with which a tool of this module declines a call on
+// grounds of policy. It counts as a denial.
+type Refusal struct{ Code, Message, Hint string }
+
+func (r *Refusal) Error() string { return r.Message }
+
 // An outcome is an answer, and the cause of its fault.
 type outcome struct {
 	broker.Answer
@@ -106,7 +112,7 @@ func (s *Service) Call(c *wire.Call) (broker.Task, error) {
 	switch request.Op {
 	case wire.CallTool, wire.CallToolOversized:
 		return s.call(request.Text, c.Body, request.Op == wire.CallToolOversized || int64(len(c.Body)) > s.DataSize)
-	case wire.ListTools, wire.SearchTools, wire.DescribeTool:
+	case wire.ListTools, wire.SearchTools, wire.DescribeTool, wire.DiscoverTools:
 		return s.lookUp(request), nil
 	}
 	return nil, errors.New("an unknown request for tools")
@@ -188,6 +194,9 @@ func (s *Service) run(ctx context.Context, t *tool, input []byte) outcome {
 	reply, err := t.call(ctx, input)
 	if err == nil {
 		return s.answer(t, reply)
+	}
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		return refused(r.Code, "", s.scrub(t.name+": "+r.Message), r.Hint)
 	}
 	if code, message, ok := s.Shown(err); ok {
 		return failed(err, wire.Fault{Code: cmp.Or(clip(code, maxCode), CodeFailed), Message: s.scrub(message)})
@@ -288,6 +297,14 @@ func (s *Service) lookUp(request wire.ToolRequest) broker.Task {
 			answer.Result = wire.Marshal(&wire.ToolList{Names: s.Tools.Names()})
 		case wire.SearchTools:
 			answer.Body, _ = schema.Marshal(s.Tools.Search(request.Text, MaxMatches))
+		case wire.DiscoverTools:
+			var fits bool
+			if answer.Body, fits = s.Tools.discover(request.Text, s.DataSize); !fits {
+				return failed(nil, wire.Fault{
+					Code: CodeTooLarge, Message: fmt.Sprintf("the list of tools is over the limit of %d bytes", s.DataSize),
+					Hint: "Ask for fewer, with discoverMCPTools({search: [keyword]}) or searchTools(query).",
+				}).Answer
+			}
 		default:
 			answer.Body, _ = schema.Marshal(description{Match{t.name, t.description}, t.readOnly, t.input.JSON(), t.output.JSON()})
 		}

@@ -15,7 +15,8 @@ import (
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
-const maxDescription = 64 << 10
+// MaxDescription is the most bytes in a tool's description.
+const MaxDescription = 64 << 10
 
 // A Definition is a tool as the user gave it.
 type Definition struct {
@@ -41,6 +42,9 @@ type tool struct {
 type Set struct {
 	tools   []*tool
 	byAlias map[string]*tool
+
+	mcpIndexed sync.Once
+	byMCPName  map[string]*tool
 }
 
 // Compile checks definitions. It tells problemf of each fault, and leaves that tool out.
@@ -71,8 +75,8 @@ func Compile(definitions []Definition, problemf func(format string, args ...any)
 		if d.Call == nil {
 			check("Call", errors.New("it is nil"))
 		}
-		if len(d.Description) > maxDescription {
-			check("Description", fmt.Errorf("it has %d bytes; the most is %d", len(d.Description), maxDescription))
+		if len(d.Description) > MaxDescription {
+			check("Description", fmt.Errorf("it has %d bytes; the most is %d", len(d.Description), MaxDescription))
 		}
 		t := &tool{
 			name: d.Name, description: d.Description, readOnly: d.ReadOnly, typed: d.Typed, call: d.Call,
@@ -111,9 +115,14 @@ func (c claims) claim(name string) error {
 	return nil
 }
 
-func (s *Set) find(name string) *tool { return s.byAlias[wire.ToolAlias(name)] }
+func (s *Set) find(name string) *tool {
+	if t := s.byAlias[wire.ToolAlias(name)]; t != nil {
+		return t
+	}
+	return s.findMCP(name)
+}
 
-// Has reports whether s has a tool of that name, in either spelling.
+// Has reports whether s has a tool of that name, in any spelling.
 func (s *Set) Has(name string) bool { return s.find(name) != nil }
 
 // Names lists the tools, in the order in which they were defined.

@@ -14,10 +14,10 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
-// Library is tools, searchTools and getToolSchema.
+// Library is tools, and the functions that find and call them by name.
 var Library = realm.Library{
 	Name:    "tools",
-	Globals: []string{"tools", "searchTools", "getToolSchema"},
+	Globals: []string{"tools", "searchTools", "getToolSchema", "callMCPTool", "discoverMCPTools"},
 	Load:    load,
 }
 
@@ -27,6 +27,8 @@ func load(r *realm.Realm) *goja.Object {
 	c, exports := client{r}, r.VM.CreateObject(nil)
 	r.Put(exports, "searchTools", c.lookup("searchTools", "query", wire.SearchTools))
 	r.Put(exports, "getToolSchema", c.lookup("getToolSchema", "name", wire.DescribeTool))
+	r.Put(exports, "callMCPTool", r.Function("callMCPTool", 2, c.callMCPTool))
+	r.Put(exports, "discoverMCPTools", r.Function("discoverMCPTools", 0, c.discoverMCPTools))
 	var tools *goja.Object
 	getter := r.Function("tools", 0, func(goja.FunctionCall) goja.Value {
 		if tools == nil {
@@ -75,7 +77,14 @@ func (c client) lookup(name, parameter string, op wire.ToolOp) *goja.Object {
 		if !goja.IsString(text) {
 			panic(c.InvalidType(parameter, "of type string", text))
 		}
-		return c.decode(c.ask(op, text.String()).Body)
+		answer := c.decode(c.ask(op, text.String()).Body)
+		object, ok := answer.(*goja.Object)
+		if limit := call.Argument(1); ok && op == wire.DescribeTool {
+			c.parameters(object)
+		} else if ok && goja.IsNumber(limit) {
+			_ = object.Set("length", max(0, min(limit.ToInteger(), object.Get("length").ToInteger()))) // cannot fail on a new array
+		}
+		return answer
 	})
 }
 
@@ -169,22 +178,27 @@ func (missing) Keys() []string              { return nil }
 
 func (c client) function(name string) *goja.Object {
 	return c.Function(name, 0, func(call goja.FunctionCall) goja.Value {
-		promise, resolve, reject := c.NewPromise()
-		var message wire.Call
-		if thrown := c.VM.Try(func() { message = c.encode(name, call.Argument(0)) }); thrown != nil {
-			reject(thrown.Value())
-			return promise
-		}
-		site := c.Site()
-		c.Loop.Call(message, func(reply *wire.Reply) {
-			if reply.Fault.Code != "" {
-				reject(c.FaultError("Error", reply, site))
-				return
-			}
-			resolve(c.decode(reply.Body))
-		})
-		return promise
+		return c.promise(func() wire.Call { return c.encode(name, call.Argument(0)) })
 	})
+}
+
+// promise sends the request that build makes. What build throws rejects the promise.
+func (c client) promise(build func() wire.Call) goja.Value {
+	promise, resolve, reject := c.NewPromise()
+	var message wire.Call
+	if thrown := c.VM.Try(func() { message = build() }); thrown != nil {
+		reject(thrown.Value())
+		return promise
+	}
+	site := c.Site()
+	c.Loop.Call(message, func(reply *wire.Reply) {
+		if reply.Fault.Code != "" {
+			reject(c.FaultError("Error", reply, site))
+			return
+		}
+		resolve(c.decode(reply.Body))
+	})
+	return promise
 }
 
 func (c client) encode(name string, argument goja.Value) wire.Call {

@@ -1,0 +1,279 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf16"
+
+	"github.com/sandbox/sandbox"
+)
+
+const replHelp = `.break  drop the entry that is being typed, as Ctrl-C does
+.clear  forget every variable
+.exit   leave, as Ctrl-D does
+_ is the last value. Ctrl-C stops a running entry, and its variables are lost.
+`
+
+// errProbed refuses an entry that was compiled only to see whether it is whole.
+var errProbed = errors.New("only compiled")
+
+type replCommand struct {
+	scriptFlags
+	std   stdio
+	lines lineReader
+
+	sandbox *sandbox.Sandbox
+	options []sandbox.RunOption
+	session *sandbox.Session // nil until an entry needs one
+	probing atomic.Bool
+	status  int // of the first entry that failed
+}
+
+func repl(ctx context.Context, std stdio, args []string) error {
+	c := &replCommand{std: std}
+	fs := newFlags("repl", "[flags]")
+	c.register(fs)
+	if err := parseOnlyFlags(fs, std, args); err != nil {
+		return err
+	}
+	if c.inputIsStdin() {
+		return usageErrorf("repl reads its entries from standard input, so --input cannot be -")
+	}
+	cfg, err := c.config()
+	if err != nil {
+		return err
+	}
+	cfg.Admission.SessionIdle = 365 * 24 * time.Hour
+	cfg.Validator = sandbox.ValidatorFunc(func(ctx context.Context, s sandbox.Script) error {
+		if c.probing.Load() {
+			return errProbed
+		}
+		return sandbox.Rules{}.Validate(ctx, s)
+	})
+	opening, stop := signal.NotifyContext(ctx, os.Interrupt)
+	sb, input, closeAll, err := c.open(opening, std, cfg)
+	stop()
+	if err != nil {
+		return err
+	}
+	defer closeAll()
+	c.sandbox, c.options, c.lines = sb, []sandbox.RunOption{input}, newLineReader(std, cfg.Limits.CodeSize)
+	if c.lines.interactive() {
+		printf(std.out, "sandbox %s. Type .help for help.\n", version())
+	}
+	return c.loop(ctx)
+}
+
+// loop gathers lines into entries, and runs them.
+func (c *replCommand) loop(ctx context.Context) error {
+	for entry, warned := "", false; ; {
+		prompt := "> "
+		if entry != "" {
+			prompt = "... "
+		}
+		line, err := c.lines.read(ctx, prompt)
+		switch word := strings.TrimSpace(line); {
+		case errors.Is(err, errInterrupted) && entry != "", word == ".break":
+			entry = ""
+		case errors.Is(err, errInterrupted) && !warned:
+			printf(c.std.out, "(To exit, press Ctrl-C again or Ctrl-D, or type .exit)\n")
+			warned = true
+			continue
+		case errors.Is(err, io.EOF) && entry != "":
+			if _, err := c.enter(ctx, entry, true); err != nil {
+				return ended(err)
+			}
+			fallthrough
+		case errors.Is(err, io.EOF), errors.Is(err, errInterrupted), word == ".exit":
+			if c.lines.interactive() {
+				return nil
+			}
+			return reported(c.status)
+		case err != nil:
+			return err
+		case entry == "" && word == "":
+		case entry == "" && word == ".help":
+			printf(c.std.out, "%s", replHelp)
+		case word == ".clear":
+			entry = ""
+			c.forget()
+		default:
+			entry += line + "\n"
+			if whole, err := c.enter(ctx, entry, false); err != nil {
+				return ended(err)
+			} else if whole {
+				entry = ""
+			}
+		}
+		warned = false
+	}
+}
+
+// ended makes a command's result of an entry's, which may be process.exit(0).
+func ended(err error) error {
+	if errors.Is(err, exitStatus(0)) {
+		return nil
+	}
+	return err
+}
+
+func (c *replCommand) forget() {
+	if c.session != nil {
+		_ = c.session.Close()
+		c.session = nil
+	}
+}
+
+// enter runs entry, unless more lines could complete it. An error ends the REPL.
+func (c *replCommand) enter(parent context.Context, entry string, last bool) (whole bool, _ error) {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt)
+	defer stop()
+	if c.session == nil {
+		var err error
+		if c.session, err = c.sandbox.NewSession(ctx, c.options...); err != nil {
+			return true, err
+		}
+	}
+	c.probing.Store(true)
+	res, err := c.session.Run(ctx, entry)
+	c.probing.Store(false)
+	if isUnfinished(err, entry) && !last {
+		return false, nil
+	}
+	if errors.Is(err, errProbed) {
+		res, err = c.evaluate(ctx, entry)
+	}
+	if errors.Is(err, exitStatus(0)) {
+		return true, err
+	}
+	s := script{"<repl>", entry}
+	report := c.newRunReport(s, res, err)
+	if report.Error != nil {
+		report.Error.Stack = "" // its frames are in entries that have no names
+	}
+	report.explain(c.std.err, s)
+	c.status = cmp.Or(c.status, report.ExitCode)
+	if report.exited || parent.Err() != nil || ctx.Err() != nil && !c.lines.interactive() {
+		return true, exitStatus(report.ExitCode)
+	}
+	if err != nil {
+		if _, err := c.session.Run(parent, "0"); errors.Is(err, sandbox.ErrClosed) {
+			printf(c.std.err, "sandbox: the worker was ended, so all variables are lost\n")
+			c.forget()
+		}
+	}
+	return true, nil
+}
+
+// isUnfinished reports whether err says that the source only stops too soon.
+func isUnfinished(err error, entry string) bool {
+	e, ok := errors.AsType[*sandbox.Error](err)
+	return ok && e.Kind == sandbox.ErrSyntax && (e.Message == "Unexpected end of input" ||
+		strings.Contains(e.Hint, "cut short") || strings.HasSuffix(entry, "\\\n"))
+}
+
+// evaluate runs an entry that compiles, and prints its value.
+//
+// JSON would lose what a REPL should show: undefined, a Map, a function. So the
+// last expression is assigned to _, for util.inspect to word in the worker. The host
+// parses nothing: it offers places where that expression may start, and the worker
+// refuses the wrong ones as syntax errors, before any of the entry runs.
+func (c *replCommand) evaluate(ctx context.Context, entry string) (*sandbox.Result, error) {
+	const opening, closing = "globalThis._ = (", "\n); true"
+	code := strings.TrimRight(entry, "; \t\r\n")
+	for _, start := range expressionStarts(code) {
+		res, err := c.runPrinting(ctx, code[:start]+opening+code[start:]+closing)
+		switch e, _ := errors.AsType[*sandbox.Error](err); {
+		case errors.Is(err, sandbox.ErrSyntax):
+			continue
+		case e != nil:
+			unshift(e, code[:start], len(opening))
+			return res, e
+		case string(res.Value) == "null": // it never reached the end
+			return res, exitStatus(0)
+		}
+		return res, c.show(ctx, "globalThis._")
+	}
+	res, err := c.runPrinting(ctx, entry)
+	if err != nil {
+		return res, err
+	}
+	if string(res.Value) == "null" {
+		printf(c.std.out, "undefined\n")
+		return res, nil
+	}
+	return res, c.show(ctx, "globalThis._ = input", sandbox.WithInput(res.Value))
+}
+
+// declaration matches what would also compile as an expression, and then declare nothing.
+var declaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\s|//.*|(?s:/\*.*?\*/))*(?:(?:async\s+)?function\b|class\b|@|let\b)`)
+})
+
+// expressionStarts offers the start of code, and what follows its last few semicolons.
+func expressionStarts(code string) []int {
+	const most = 8
+	var starts []int
+	for end := len(code); len(starts) < most; {
+		if end = strings.LastIndexByte(code[:end], ';'); end < 0 {
+			break
+		}
+		starts = append(starts, end+1)
+	}
+	starts = append(starts, 0)
+	slices.Reverse(starts)
+	return slices.DeleteFunc(starts, func(start int) bool { return declaration().MatchString(code[start:]) })
+}
+
+// unshift corrects e's columns for n characters that were inserted after before.
+func unshift(e *sandbox.Error, before string, n int) {
+	atLine := 1 + strings.Count(before, "\n")
+	atColumn := 1 + len(utf16.Encode([]rune(before[strings.LastIndexByte(before, '\n')+1:])))
+	move := func(line int, column *int) {
+		if line == atLine && *column >= atColumn {
+			*column = max(*column-n, atColumn)
+		}
+	}
+	move(e.Line, &e.Column)
+	for i := range e.Findings {
+		move(e.Findings[i].Line, &e.Findings[i].Column)
+	}
+}
+
+func (c *replCommand) runPrinting(ctx context.Context, code string) (*sandbox.Result, error) {
+	out, errs := &stream{w: c.std.out}, &stream{w: c.std.err}
+	res, err := c.session.Run(ctx, code, sandbox.WithOutput(out, errs))
+	_ = errs.finish(res.Stderr)
+	failure := out.finish(res.Stdout)
+	if ctx.Err() != nil && c.lines.interactive() || res.Stdout != "" && !strings.HasSuffix(res.Stdout, "\n") {
+		printf(c.std.out, "\n") // after a ^C, or half a line
+	}
+	return res, cmp.Or(err, failure)
+}
+
+// show prints the value of an expression as Node's REPL would.
+func (c *replCommand) show(ctx context.Context, expression string, opts ...sandbox.RunOption) error {
+	colors := strconv.FormatBool(c.lines.interactive() && os.Getenv("NO_COLOR") == "")
+	res, err := c.session.Run(ctx, `(await import("node:util")).inspect(`+expression+`, {colors: `+colors+`})`, opts...)
+	var text string
+	if err == nil {
+		err = res.Decode(&text)
+	}
+	if e, ok := errors.AsType[*sandbox.Error](err); ok {
+		e.Line, e.Column = 0, 0 // they are not in the entry
+	} else if err == nil {
+		_, err = io.WriteString(c.std.out, text+"\n")
+	}
+	return err
+}

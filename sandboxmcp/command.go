@@ -1,0 +1,174 @@
+package sandboxmcp
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// stopGrace is how long a server has to exit, after its input ends and again after SIGTERM.
+	stopGrace     = time.Second
+	maxStderrTail = 512
+)
+
+// A serverProcess is a running Command. The SDK's CommandTransport would leave
+// its children running, and the server that npx starts is one.
+type serverProcess struct {
+	cmd           *exec.Cmd
+	group         processGroup
+	stdin, stdout *os.File
+	stderr        *stderrTail
+	exited        chan struct{}
+}
+
+func startServerProcess(u Upstream, stderr *sync.Mutex) (*serverProcess, error) {
+	p := &serverProcess{
+		cmd:    exec.Command(findProgram(u.Command[0], u.Env["PATH"]), u.Command[1:]...),
+		stderr: &stderrTail{to: u.Stderr, shared: stderr}, exited: make(chan struct{}),
+	}
+	p.cmd.Env = []string{} // nil would inherit everything
+	for _, name := range inheritedVariables {
+		if value, ok := os.LookupEnv(name); ok {
+			p.cmd.Env = append(p.cmd.Env, name+"="+value)
+		}
+	}
+	for name, value := range u.Env {
+		p.cmd.Env = append(p.cmd.Env, name+"="+value)
+	}
+	// The pipes are our own, so that Wait does not close one with a reply still in it.
+	input, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	stdout, output, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close())
+	}
+	defer output.Close()
+	p.stdin, p.stdout = stdin, stdout
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = input, output, p.stderr
+	p.cmd.Dir, p.cmd.WaitDelay = u.Dir, attemptGap
+	if p.group, err = startGroup(p.cmd); err != nil {
+		return nil, errors.Join(err, stdin.Close(), stdout.Close())
+	}
+	go func() {
+		_ = p.cmd.Wait() // ProcessState says how it ended
+		p.group.release()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// findProgram looks in the PATH that the server will have, as desktop clients do.
+func findProgram(name, path string) string {
+	for _, dir := range filepath.SplitList(path) {
+		if filepath.Base(name) == name && filepath.IsAbs(dir) {
+			if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+				return found
+			}
+		}
+	}
+	return name
+}
+
+func (p *serverProcess) transport() mcp.Transport {
+	return &mcp.IOTransport{
+		Reader: io.NopCloser(&messageLines{from: bufio.NewReaderSize(p.stdout, 64<<10)}),
+		Writer: p.stdin, MaxLineLength: maxUpstreamMessage,
+	}
+}
+
+// stop asks ever less politely, as the protocol says to.
+func (p *serverProcess) stop() {
+	_ = p.stdin.Close() // the session may have closed it
+	for _, step := range []func(){p.group.terminate, p.group.kill} {
+		select {
+		case <-p.exited:
+		case <-time.After(stopGrace):
+			step()
+		}
+	}
+	<-p.exited
+	_ = p.stdout.Close()
+}
+
+// lastWords says how a Command that failed to connect ended, and what it printed last.
+func (c *connection) lastWords(ctx context.Context) (text string) {
+	p := c.process
+	if p == nil {
+		return ""
+	}
+	select {
+	case <-p.exited:
+		text = "; the command ended with " + p.cmd.ProcessState.String()
+	case <-ctx.Done():
+	case <-time.After(stopGrace / 2):
+	}
+	p.stderr.mu.Lock()
+	defer p.stderr.mu.Unlock()
+	if tail := bytes.TrimSpace(p.stderr.tail); len(tail) > 0 {
+		text += fmt.Sprintf("; its stderr ends %q", tail)
+	}
+	return text
+}
+
+// stderrTail passes a server's standard error on, and keeps the end of it.
+type stderrTail struct {
+	to     io.Writer
+	shared *sync.Mutex
+
+	mu   sync.Mutex
+	tail []byte
+}
+
+func (s *stderrTail) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	s.tail = append(s.tail, p[max(0, len(p)-maxStderrTail):]...)
+	s.tail = s.tail[max(0, len(s.tail)-maxStderrTail):]
+	s.mu.Unlock()
+	if s.to != nil {
+		s.shared.Lock()
+		defer s.shared.Unlock()
+		_, _ = s.to.Write(p) // a broken log must not stop the server
+	}
+	return len(p), nil
+}
+
+// messageLines drops the lines that do not begin with a brace. Many servers
+// print a banner or a log among their messages, and the SDK would hang up.
+type messageLines struct {
+	from          *bufio.Reader
+	pending       []byte
+	midLine, keep bool
+}
+
+func (m *messageLines) Read(p []byte) (int, error) {
+	for len(m.pending) == 0 {
+		piece, err := m.from.ReadSlice('\n')
+		if len(piece) == 0 {
+			return 0, err
+		}
+		if !m.midLine {
+			piece = bytes.TrimLeft(piece, " \t\ufeff")
+			m.keep = bytes.HasPrefix(piece, []byte("{"))
+		}
+		if m.midLine = err != nil; m.keep {
+			m.pending = piece
+		}
+	}
+	n := copy(p, m.pending)
+	m.pending = m.pending[n:]
+	return n, nil
+}

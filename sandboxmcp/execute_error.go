@@ -1,0 +1,105 @@
+package sandboxmcp
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/sandbox/sandbox"
+)
+
+// A runFailure is a [sandbox.Error], reworded for a model.
+type runFailure struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name,omitempty"`
+	Message string `json:"message"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Source  string `json:"source,omitempty"`
+	Hint    string `json:"hint,omitempty"`
+	Stack   string `json:"stack,omitempty"`
+	// Findings are the Validator's other objections, so that one edit can meet them all.
+	Findings     []runFinding `json:"findings,omitempty"`
+	RetryAfterMS int64        `json:"retry_after_ms,omitempty"`
+}
+
+type runFinding struct {
+	Message string `json:"message"`
+	Line    int    `json:"line,omitempty"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+// isOperatorsFault picks the errors that a model cannot mend, and whose text may
+// show the host.
+func isOperatorsFault(e *sandbox.Error) bool {
+	return e.Kind == sandbox.ErrConfig || e.Kind == sandbox.ErrIsolation
+}
+
+func explainFailure(e *sandbox.Error, code string) *runFailure {
+	if isOperatorsFault(e) {
+		return &runFailure{Kind: string(e.Kind), Message: "the server cannot run scripts", Hint: "Nothing ran. Tell the user; the cause is in the server's log."}
+	}
+	f := &runFailure{
+		Kind: string(e.Kind), Name: e.Name, Message: e.Message, Line: e.Line, Column: e.Column,
+		Source: sourceExcerpt(code, e.Line, e.Column), Hint: hintForModel(e.Hint), RetryAfterMS: e.RetryAfter.Milliseconds(),
+	}
+	if strings.Count(e.Stack, "at ") > 1 { // one frame says no more than the line does
+		f.Stack = e.Stack
+	}
+	for _, finding := range e.Findings {
+		if finding.Message != e.Message || finding.Line != e.Line {
+			f.Findings = append(f.Findings, runFinding{finding.Message, finding.Line, hintForModel(finding.Hint)})
+		}
+	}
+	switch {
+	case e.Kind == sandbox.ErrBusy:
+		f.Message, f.Hint = "the server is too busy to run the script", "Nothing ran, so it is safe to try again."
+	case f.Hint == "" && e.Limit != "":
+		f.Hint = "Do less in one run, or split the work over several calls. A script cannot raise the limit."
+	case f.Hint == "" && e.Kind == sandbox.ErrDenied:
+		f.Hint = "The server's policy refuses this, and will again. Use only the files, hosts and tools that the description of execute lists."
+	}
+	return f
+}
+
+// configField matches a field of sandbox.Config. It is compiled on first use,
+// since every worker runs this package's initialisation.
+var configField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(Config|Limits|FS|Net|Admission|Process|Rules)\.[A-Z]`)
+})
+
+// hintForModel drops the part of a hint that is for whoever writes the Config:
+// "Return less, or raise Limits.DataSize." becomes "Return less."
+func hintForModel(hint string) string {
+	field := configField().FindStringIndex(hint)
+	if field == nil {
+		return hint
+	}
+	before := hint[:field[0]]
+	if end := max(strings.LastIndex(before, ", or "), strings.LastIndex(before, ". "), strings.LastIndex(before, "; ")); end > 0 {
+		return before[:end] + "."
+	}
+	return ""
+}
+
+// sourceExcerpt returns a line of code or, if it is long, the part around column.
+func sourceExcerpt(code string, line, column int) string {
+	const width = 160
+	for text := range strings.Lines(code) {
+		if line--; line != 0 {
+			continue
+		}
+		chars := []rune(strings.TrimRight(text, "\r\n"))
+		start := max(0, min(column-width/2, len(chars)-width))
+		end := min(len(chars), start+width)
+		excerpt := string(chars[start:end])
+		if start > 0 {
+			excerpt = "…" + excerpt
+		}
+		if end < len(chars) {
+			excerpt += "…"
+		}
+		return excerpt
+	}
+	return ""
+}

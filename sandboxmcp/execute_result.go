@@ -1,0 +1,155 @@
+package sandboxmcp
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sandbox/sandbox"
+)
+
+// A runReport is the result of execute. Its keys are part of the API.
+type runReport struct {
+	Error        *runFailure     `json:"error,omitempty"`
+	Value        json.RawMessage `json:"value,omitempty"`
+	ValuePreview string          `json:"value_preview,omitempty"`
+	Stdout       string          `json:"stdout,omitempty"`
+	Stderr       string          `json:"stderr,omitempty"`
+	Denials      []runDenial     `json:"denials,omitempty"`
+	Cut          []string        `json:"cut,omitempty"`
+	Usage        runUsage        `json:"usage"`
+}
+
+type runDenial struct {
+	Resource string `json:"resource"`
+	Op       string `json:"op"`
+	Target   string `json:"target"`
+	Code     string `json:"code"`
+	Reason   string `json:"reason"`
+}
+
+type runUsage struct {
+	WallMS      int64 `json:"wall_ms"`
+	CPUMS       int64 `json:"cpu_ms"`
+	PeakMemory  int64 `json:"peak_memory"`
+	FileOps     int   `json:"file_ops"`
+	NetRequests int   `json:"net_requests"`
+	ToolCalls   int   `json:"tool_calls"`
+}
+
+func newRunReport(res *sandbox.Result) runReport {
+	u := res.Usage
+	r := runReport{
+		Value: res.Value, Stdout: res.Stdout, Stderr: res.Stderr,
+		Usage: runUsage{u.Wall.Milliseconds(), u.CPU.Milliseconds(), u.PeakMemory, u.FileOps, u.NetRequests, u.ToolCalls},
+	}
+	for _, d := range res.Denials {
+		if denial := (runDenial{d.Resource, d.Op, d.Target, d.Code, d.Reason}); !slices.Contains(r.Denials, denial) {
+			r.Denials = append(r.Denials, denial)
+		}
+	}
+	if res.Truncated {
+		r.Cut = []string{"output: the script printed more than the server keeps, and the end was dropped"}
+	}
+	return r
+}
+
+// result gives the same JSON as structured content and as text, since some
+// clients show a model only one of them.
+func (r runReport) result(limit int) (*mcp.CallToolResult, error) {
+	text, err := r.fit(limit)
+	if err != nil {
+		return nil, err
+	}
+	return &mcp.CallToolResult{
+		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text), IsError: r.Error != nil,
+	}, nil
+}
+
+// fit encodes r in at most limit bytes. All parts get the same share, the largest
+// that fits, so the longest are cut first. The value is spared while the others
+// can have leastShare.
+func (r runReport) fit(limit int) ([]byte, error) {
+	const leastShare = 256
+	if len(r.Value)+len(r.Stdout)+len(r.Stderr) <= limit {
+		if text, err := r.encode(); err != nil || len(text) <= limit {
+			return text, err
+		}
+	}
+	keepValue := len(r.Value) <= limit
+	if keepValue {
+		text, err := r.cutTo(leastShare, true).encode()
+		keepValue = err == nil && len(text) <= limit
+	}
+	best, err := r.cutTo(0, keepValue && len(r.Value) < leastShare).encode() // fits in leastMaxResult
+	for low, high := 1, limit; low <= high && err == nil; {
+		share := low + (high-low)/2
+		var text []byte
+		if text, err = r.cutTo(share, keepValue).encode(); len(text) <= limit {
+			best, low = text, share+1
+		} else {
+			high = share - 1
+		}
+	}
+	return best, err
+}
+
+// cutTo returns a copy in which each part has about share bytes, and Cut says
+// what is missing.
+func (r runReport) cutTo(share int, keepValue bool) runReport {
+	r.Cut = slices.Clone(r.Cut)
+	text := func(name string, field *string) {
+		if len(*field) > share {
+			r.Cut = append(r.Cut, fmt.Sprintf("%s: kept %d of %d bytes", name, share, len(*field)))
+			*field = keepEnds(*field, share)
+		}
+	}
+	// Part of a value would pass for the whole, so it moves to another key.
+	if !keepValue && len(r.Value) > share {
+		r.Cut = append(r.Cut, fmt.Sprintf("value: its %d bytes do not fit; return less, or a page at a time", len(r.Value)))
+		r.Value, r.ValuePreview = nil, keepEnds(r.Value, share)
+	}
+	text("stdout", &r.Stdout)
+	text("stderr", &r.Stderr)
+	r.Denials = keepFirst(&r, "denials", r.Denials, share, func(d runDenial) int { return len(d.Op) + len(d.Target) + len(d.Code) + len(d.Reason) })
+	if r.Error != nil {
+		e := *r.Error
+		r.Error = &e
+		text("error.name", &e.Name)
+		text("error.message", &e.Message)
+		text("error.source", &e.Source)
+		text("error.hint", &e.Hint)
+		text("error.stack", &e.Stack)
+		e.Findings = keepFirst(&r, "error.findings", e.Findings, share, func(f runFinding) int { return len(f.Message) + len(f.Hint) })
+	}
+	return r
+}
+
+func keepFirst[T any](r *runReport, name string, list []T, share int, size func(T) int) []T {
+	const keys = 64
+	for i, item := range list {
+		if share -= keys + size(item); share < 0 {
+			r.Cut = append(r.Cut, fmt.Sprintf("%s: kept the first %d of %d", name, i, len(list)))
+			return list[:i]
+		}
+	}
+	return list
+}
+
+// keepEnds keeps n bytes of text, which is longer: a log's end matters as well as its start.
+func keepEnds[T ~string | ~[]byte](text T, n int) string {
+	head, tail := text[:n-n/3], text[len(text)-n/3:]
+	return strings.ToValidUTF8(string(head)+"[… cut …]"+string(tail), "")
+}
+
+func (r runReport) encode() ([]byte, error) {
+	var text bytes.Buffer
+	e := json.NewEncoder(&text)
+	e.SetEscapeHTML(false)
+	err := e.Encode(r)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}

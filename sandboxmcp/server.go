@@ -1,0 +1,160 @@
+package sandboxmcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/host/redact"
+	"github.com/sandbox/sandbox/internal/host/tools"
+	"github.com/sandbox/sandbox/internal/wire"
+)
+
+const (
+	defaultMaxResult = 32 << 10
+	leastMaxResult   = 2 << 10
+)
+
+// ServerOptions adjusts a [Server]. The zero value is ready to use.
+type ServerOptions struct {
+	// Client's tools are added to Config.Tools, and followed as they change. The
+	// Server does not close it.
+	Client *Client
+	// MaxResult is the most bytes of text in one tool result. Zero means 32 KiB,
+	// and the least is 2 KiB.
+	MaxResult int
+	// Version is what the server tells clients that it is. Empty means "devel".
+	Version string
+}
+
+// A Server offers a sandbox to MCP clients, as the tools execute and
+// search_tools. It is safe for concurrent use.
+type Server struct {
+	mcp       *mcp.Server
+	root      *sandbox.Sandbox // owns the workers
+	config    sandbox.Config   // for Derive
+	limits    sandbox.Limits   // with the defaults filled in
+	maxResult int
+	secrets   *redact.Redactor
+	logger    *slog.Logger
+	upstream  func() ([]sandbox.Tool, uint64)
+
+	mu      sync.Mutex
+	current *toolset
+}
+
+// A toolset is the policy under one version of the upstream tools. A call keeps
+// the one that it started with.
+type toolset struct {
+	version uint64
+	sandbox *sandbox.Sandbox
+	tools   *tools.Set
+}
+
+// NewServer returns a Server whose scripts run under cfg, which must not be
+// changed afterwards. It starts nothing.
+//
+// The caller of a run, for Admission and the audit trail, is the UserID of the
+// request's auth.TokenInfo, if it has one.
+func NewServer(cfg sandbox.Config, opts ServerOptions) (*Server, error) {
+	upstream := func() ([]sandbox.Tool, uint64) { return nil, 0 }
+	if opts.Client != nil {
+		upstream = opts.Client.snapshot
+	}
+	return newServer(cfg, opts, upstream)
+}
+
+func newServer(cfg sandbox.Config, opts ServerOptions, upstream func() ([]sandbox.Tool, uint64)) (*Server, error) {
+	if opts.MaxResult != 0 && opts.MaxResult < leastMaxResult {
+		return nil, fmt.Errorf("sandboxmcp: ServerOptions.MaxResult is %d; the least is %d", opts.MaxResult, leastMaxResult)
+	}
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		mcp: mcp.NewServer(&mcp.Implementation{Name: "sandbox", Version: cmp.Or(opts.Version, "devel")},
+			&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{}}),
+		root: sandbox.New(cfg), config: cfg, limits: describedLimits(cfg.Limits),
+		maxResult: cmp.Or(opts.MaxResult, defaultMaxResult),
+		secrets:   redact.New(redact.Config{Secrets: cfg.Redaction.Secrets}),
+		logger:    cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		upstream:  upstream,
+	}
+	s.config.Isolation, s.config.Admission = nil, sandbox.Admission{}
+	if err := s.adopt(upstream()); err != nil {
+		return nil, errors.Join(fmt.Errorf("sandboxmcp: Config.Tools, followed by the Client's: %w", err), s.Close())
+	}
+	s.mcp.AddTool(searchTool(), s.search)
+	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			s.toolset() // so that tools/list is up to date
+			return next(ctx, method, req)
+		}
+	})
+	return s, nil
+}
+
+// MCP returns the SDK's server, to connect to a transport or to add tools to.
+func (s *Server) MCP() *mcp.Server { return s.mcp }
+
+// Sandbox returns the sandbox that scripts run in now, for Start, Stats and the
+// like. A change in the Client's tools replaces it. Close the Server, not it.
+func (s *Server) Sandbox() *sandbox.Sandbox { return s.toolset().sandbox }
+
+// Close kills the running scripts, and returns when every worker is gone. Later
+// calls of execute fail.
+func (s *Server) Close() error { return s.root.Close() }
+
+func (s *Server) toolset() *toolset {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if list, version := s.upstream(); version != s.current.version {
+		if err := s.adopt(list, version); err != nil {
+			s.logger.Warn("tools_left_out", "error", err.Error())
+		}
+	}
+	return s.current
+}
+
+// adopt makes upstream the Client's share of the tools. It leaves out, and
+// reports, those that cannot stand beside Config.Tools.
+func (s *Server) adopt(upstream []sandbox.Tool, version uint64) error {
+	var problems []string
+	all := slices.Concat(s.config.Tools, upstream)
+	if len(all) > wire.MaxTools {
+		problems = append(problems, fmt.Sprintf("there are %d tools; the most is %d", len(all), wire.MaxTools))
+		all = all[:wire.MaxTools]
+	}
+	definitions := make([]tools.Definition, len(all))
+	for i, t := range all {
+		definitions[i] = tools.Definition{
+			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema,
+			ReadOnly: t.ReadOnly, Call: t.Call,
+		}
+	}
+	set := tools.Compile(definitions, func(format string, args ...any) {
+		problems = append(problems, fmt.Sprintf(format, args...))
+	})
+
+	cfg, sound := s.config, set.Names() // in the order of all
+	cfg.Tools = nil
+	for _, t := range all {
+		if len(sound) > 0 && sound[0] == t.Name {
+			cfg.Tools, sound = append(cfg.Tools, t), sound[1:]
+		}
+	}
+	s.current = &toolset{version: version, sandbox: s.root.Derive(cfg), tools: set}
+	s.mcp.AddTool(s.executeTool(set), s.execute)
+	if len(problems) > 0 {
+		return errors.New(strings.Join(problems, "; "))
+	}
+	return nil
+}
