@@ -4,7 +4,6 @@ package deploy_test
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -18,22 +17,6 @@ import (
 
 const token = "a-token-for-this-test-alone-0123456789"
 
-// spec is an OCI container with an empty read-only root, an ordinary user, no
-// capabilities, no_new_privs and our seccomp profile.
-const spec = `{
-  "ociVersion": "1.0.0",
-  "root": {"path": "root", "readonly": true},
-  "process": {
-    "args": %s, "cwd": "/", "env": ["SANDBOX_TOKEN=` + token + `"],
-    "user": {"uid": 65532, "gid": 65532}, "noNewPrivileges": true, "capabilities": {}
-  },
-  "mounts": [
-    {"destination": "/proc", "type": "proc", "source": "proc"},
-    {"destination": "/dev", "type": "tmpfs", "source": "tmpfs", "options": ["nosuid", "mode=755", "size=64k"]}
-  ],
-  "linux": {"namespaces": [{"type": "pid"}, {"type": "mount"}, {"type": "ipc"}, {"type": "uts"}], "seccomp": %s}
-}`
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -41,37 +24,55 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func container(t *testing.T, bundle string, args ...string) *exec.Cmd {
-	profile, err := os.ReadFile("seccomp.json")
+// container gives the command an empty read-only root, an ordinary user, no
+// capabilities, no_new_privs and our seccomp profile. info tells its process id.
+func container(t *testing.T, binary string, args ...string) (cmd *exec.Cmd, info io.Reader) {
+	compile := exec.Command("/usr/bin/python3", "testdata/filter.py")
+	var err error
+	compile.Stdin, err = os.Open("seccomp.json")
 	check(t, err)
-	argv, err := json.Marshal(append([]string{"/sandbox"}, args...))
+	filter, err := os.Create(filepath.Join(t.TempDir(), "filter"))
 	check(t, err)
-	check(t, os.WriteFile(filepath.Join(bundle, "config.json"), fmt.Appendf(nil, spec, argv, profile), 0o600))
-	crun := []string{"--root", t.TempDir(), "--cgroup-manager=disabled"}
-	t.Cleanup(func() { _ = exec.Command("crun", append(crun, "delete", "--force", "sandbox")...).Run() })
-	return exec.Command("crun", append(crun, "run", "--no-new-keyring", "--bundle", bundle, "sandbox")...)
+	compile.Stdout, compile.Stderr = filter, os.Stderr
+	check(t, compile.Run())
+	_, err = filter.Seek(0, io.SeekStart)
+	check(t, err)
+	program, err := os.Open(binary)
+	check(t, err)
+	info, infoEnd, err := os.Pipe()
+	check(t, err)
+
+	cmd = exec.CommandContext(t.Context(), "bwrap", append(strings.Fields(`--unshare-pid --unshare-ipc --unshare-uts --as-pid-1 --die-with-parent
+		--cap-drop ALL --seccomp 3 --perms 0555 --file 4 /sandbox --info-fd 5 --proc /proc --remount-ro / /sandbox`), args...)...)
+	cmd.ExtraFiles, cmd.Env, cmd.Dir = []*os.File{filter, program, infoEnd}, []string{"SANDBOX_TOKEN=" + token}, "/"
+	if os.Getuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65532, Gid: 65532}}
+	}
+	return cmd, info
 }
 
 func TestContainer(t *testing.T) {
-	if _, err := exec.LookPath("crun"); err != nil || os.Getuid() != 0 || testing.Short() {
-		t.Skip("needs crun and root")
+	if testing.Short() || exec.Command("bwrap", "--ro-bind", "/", "/", "--unshare-pid", "/usr/bin/python3", "-c", "import seccomp").Run() != nil {
+		t.Skip("needs a working bubblewrap, and python3-seccomp")
 	}
-	bundle := t.TempDir()
-	build := exec.Command("go", "build", "-o", filepath.Join(bundle, "root", "sandbox"), "../cmd/sandbox")
+	binary := filepath.Join(t.TempDir(), "sandbox")
+	build := exec.Command("go", "build", "-o", binary, "../cmd/sandbox")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 
 	// doctor fails if a protection cannot be set up.
-	if out, err := container(t, bundle, "doctor").CombinedOutput(); err != nil {
+	doctor, _ := container(t, binary, "doctor")
+	if out, err := doctor.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	if out, _ := container(t, bundle, "run", "--timeout", "300ms", "-e", "for (let i = 1; i > 0; i += 0.5);").CombinedOutput(); !strings.Contains(string(out), "300ms") {
+	loop, _ := container(t, binary, "run", "--timeout", "300ms", "-e", "for (let i = 1; i > 0; i += 0.5);")
+	if out, _ := loop.CombinedOutput(); !strings.Contains(string(out), "300ms") {
 		t.Errorf("a loop gave %s", out)
 	}
 
-	serve := container(t, bundle, "serve", "--http", "127.0.0.1:0")
+	serve, info := container(t, binary, "serve", "--http", "127.0.0.1:0")
 	log, err := serve.StderrPipe()
 	check(t, err)
 	check(t, serve.Start())
@@ -92,7 +93,13 @@ func TestContainer(t *testing.T) {
 	if body, _ := io.ReadAll(resp.Body); !strings.Contains(string(body), `"value":42`) {
 		t.Errorf("execute gave %s: %s", resp.Status, body)
 	}
-	check(t, serve.Process.Signal(syscall.SIGTERM)) // which crun passes on
+	var child struct {
+		PID int `json:"child-pid"`
+	}
+	if check(t, json.NewDecoder(info).Decode(&child)); child.PID <= 1 {
+		t.Fatal("bwrap did not name its child")
+	}
+	check(t, syscall.Kill(child.PID, syscall.SIGTERM))
 	_, _ = io.Copy(io.Discard, log)
 	check(t, serve.Wait())
 }

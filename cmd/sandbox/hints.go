@@ -64,6 +64,9 @@ func flagHint(hint string) string {
 		sentence = strings.TrimSpace(inFlags(sentence))
 		if goField().MatchString(sentence) {
 			sentence = alternative().ReplaceAllString(sentence, ".")
+			if i := strings.LastIndex(sentence, ", "); i >= 0 && strings.Contains(hint, sentence[i:len(sentence)-1]+", or ") {
+				sentence = sentence[:i] + " or" + sentence[i+1:] // it was the middle of a list
+			}
 		}
 		if !goField().MatchString(sentence) {
 			kept = append(kept, sentence)

@@ -1,28 +1,44 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-// Test files add to these from their init functions.
-var (
-	// programs are what a script can exec.
-	programs = map[string]func(){"sandbox": main}
-	// scriptCommands are testscript's extra commands.
-	scriptCommands = map[string]func(*testscript.TestScript, bool, []string){"exits": exits}
-)
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sandbox": main, "shop": shop}) }
 
-func TestMain(m *testing.M) { testscript.Main(m, programs) }
+// shop is an upstream MCP server.
+func shop() {
+	server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil)
+	for _, name := range []string{"price", "refund", "wipe"} {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(context.Context, *mcp.CallToolRequest, map[string]string) (*mcp.CallToolResult, []string, error) {
+			return nil, []string{name, os.Getenv("SHOP_KEY"), os.Getenv("PORT")}, nil
+		})
+	}
+	_ = server.Run(context.Background(), &mcp.StdioTransport{})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", Cmds: scriptCommands, RequireExplicitExec: true,
+		Dir: "testdata/script", RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave},
 		Setup: func(env *testscript.Env) error {
+			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "served") }))
+			env.Defer(site.Close)
+			env.Setenv("SITE", site.Listener.Addr().String())
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
@@ -39,5 +55,18 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	}
+}
+
+// resave is "resave ENCODING FILE...": it writes FILE.saved with CRLF, as a Windows editor would.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	as := map[string]encoding.Encoding{
+		"bom": unicode.UTF8BOM, "le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "unmarked": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	}[args[0]]
+	for _, name := range args[1:] {
+		text, err := as.NewEncoder().String(strings.ReplaceAll(ts.ReadFile(name), "\n", "\r\n"))
+		ts.Check(err)
+		ts.Check(os.WriteFile(ts.MkAbs(name+".saved"), []byte(text), 0o600))
 	}
 }

@@ -265,7 +265,7 @@ func (c *replCommand) runPrinting(ctx context.Context, code string) (*sandbox.Re
 // show prints the value of an expression as Node's REPL would.
 func (c *replCommand) show(ctx context.Context, expression string, opts ...sandbox.RunOption) error {
 	colors := strconv.FormatBool(c.lines.interactive() && os.Getenv("NO_COLOR") == "")
-	res, err := c.session.Run(ctx, `(await import("node:util")).inspect(`+expression+`, {colors: `+colors+`})`, opts...)
+	res, err := c.session.Run(ctx, `require("node:util").inspect(`+expression+`, {colors: `+colors+`})`, opts...)
 	var text string
 	if err == nil {
 		err = res.Decode(&text)

@@ -27,7 +27,7 @@ func startNginx(t *testing.T, a, b replica) string {
 	site, err := os.ReadFile("../../deploy/nginx.conf")
 	must(t, err)
 	ports := strings.NewReplacer("127.0.0.1:8080", address, "127.0.0.1:8081", a.address, "127.0.0.1:8082", b.address)
-	config := "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"
+	config := "daemon off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		config += kind + "_temp_path " + kind + ";\n"
 	}
@@ -41,7 +41,7 @@ func startNginx(t *testing.T, a, b replica) string {
 	must(t, socket.Close())
 	must(t, ln.Close())
 	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
+		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
 		if t.Failed() {
 			t.Log(log.String())
