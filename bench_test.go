@@ -1,6 +1,8 @@
 package sandbox_test
 
 import (
+	"context"
+	"encoding/json"
 	"strconv"
 	"testing"
 
@@ -20,4 +22,12 @@ func BenchmarkRun(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkToolCall(b *testing.B) {
+	cfg := roomy()
+	cfg.Limits.ToolCalls = 1 << 30
+	cfg.Tools = []sandbox.Tool{{Name: "echo", Call: func(_ context.Context, in json.RawMessage) (json.RawMessage, error) { return in, nil }}}
+	b.ReportAllocs()
+	wantValue(b, open(b, cfg), "let n = 0; while (n < input) n = (await tools.echo({n: n + 1})).n; n", strconv.Itoa(b.N), sandbox.WithInput(b.N))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
+	"github.com/sandbox/sandbox/internal/host/pool"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/builtin"
 )
@@ -50,11 +51,13 @@ func isScriptName(name string) bool {
 }
 
 func (r *run) openModules() broker.Service {
-	return &moduleService{sources: r.sandbox.policy.modules.sources, sent: map[string]bool{}}
+	return &moduleService{sources: r.sandbox.policy.modules.sources, workers: r.sandbox.workers, worker: r.worker, sent: map[string]bool{}}
 }
 
 type moduleService struct {
 	sources map[string]string
+	workers *pool.Pool[reuseKey]
+	worker  *pool.Worker
 	sent    map[string]bool
 }
 
@@ -65,7 +68,13 @@ func (s *moduleService) Call(c *wire.Call) (broker.Task, error) {
 		return nil, errors.New("a request for a module that was not offered, or was sent already")
 	}
 	s.sent[name] = true
-	return func(context.Context) broker.Answer { return broker.Answer{Reply: wire.Reply{Body: []byte(source)}} }, nil
+	s.workers.Want(wire.Module{Name: name, Source: source})
+	return func(context.Context) broker.Answer {
+		if s.worker.Holds(name) {
+			return broker.Answer{Reply: wire.Reply{Result: []byte(wire.HeldModule)}}
+		}
+		return broker.Answer{Reply: wire.Reply{Body: []byte(source)}}
+	}, nil
 }
 
 func (s *moduleService) Close() int { return len(s.sent) }

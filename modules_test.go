@@ -61,3 +61,20 @@ func ExampleConfig_modules() {
 	fmt.Println(string(res.Value))
 	// Output: 1999
 }
+
+func TestPreparedModulesRunOnlyWhenImported(t *testing.T) {
+	cfg := roomy()
+	cfg.Modules = map[string]string{"noisy": `console.log("loaded"); globalThis.mark = 1; exports.n = input`, "broken": `let = = 1`}
+	sb := open(t, cfg)
+	for range 2 {
+		if err := sb.Start(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if res := wantValue(t, sb, `typeof mark`, `"undefined"`); res.Stdout != "" {
+			t.Errorf("it printed %q", res.Stdout)
+		}
+		wantValue(t, sb, `import {n} from "noisy"; try { require("broken") } catch (e) { return [n, e.name] }`, `[7,"SyntaxError"]`, sandbox.WithInput(7))
+	}
+	cfg.Modules = map[string]string{"noisy": `exports.n = "the tenant's"`}
+	wantValue(t, sb.Derive(cfg), `require("noisy").n`, `"the tenant's"`)
+}

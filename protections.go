@@ -40,7 +40,7 @@ func (s *Sandbox) Protections(ctx context.Context) (Protections, error) {
 	if err := s.usable(ctx); err != nil {
 		return Protections{}, err
 	}
-	w, err := s.workers.Take(ctx, reuseKey{})
+	w, err := s.workers.Take(ctx, reuseKey{}, s.policy.modules.sources)
 	if err != nil {
 		return Protections{}, s.startError(ctx, err)
 	}

@@ -43,6 +43,7 @@ type run struct {
 	logContext context.Context
 	job        wire.Job
 	ticket     *admit.Ticket
+	worker     *pool.Worker
 	queued     time.Duration
 	watch      *watch.Watch
 	relay      *output.Relay
@@ -152,7 +153,7 @@ func (r *run) admitAndExecute(ctx context.Context) *Error {
 func (r *run) execute(ctx context.Context) *Error {
 	workers, key := r.sandbox.workers, reuseKey{r.policy, r.caller, r.limits}
 	for attempt := 0; ; attempt++ {
-		w, err := workers.Take(ctx, key)
+		w, err := workers.Take(ctx, key, r.sandbox.policy.modules.sources)
 		if err != nil {
 			return r.sandbox.startError(ctx, err)
 		}
@@ -191,6 +192,7 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
 	if err := w.Begin(r.limits.Memory); err != nil {
 		return ending{err: errors.Join(broker.ErrNotDelivered, err)}
 	}
+	r.worker = w
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	disarm := context.AfterFunc(ctx, func() { stopWorker(w, context.Cause(ctx)) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sandbox/sandbox/internal/host/admit"
 	"github.com/sandbox/sandbox/internal/host/pool"
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // A Sandbox runs scripts under one [Config]. It is safe for concurrent use.
@@ -67,6 +68,9 @@ func newSandbox(cfg Config, parent *policy) *Sandbox {
 func (s *Sandbox) Start(ctx context.Context) error {
 	if err := s.usable(ctx); err != nil {
 		return err
+	}
+	for _, name := range s.policy.modules.names {
+		s.workers.Want(wire.Module{Name: name, Source: s.policy.modules.sources[name]})
 	}
 	if err := s.workers.Warm(ctx); err != nil {
 		return s.startError(ctx, err)

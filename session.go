@@ -51,7 +51,7 @@ func (s *Sandbox) NewSession(ctx context.Context, opts ...RunOption) (*Session, 
 		opening.auditRefusal(refusal)
 		return nil, refusal
 	}
-	w, err := s.workers.Take(ctx, reuseKey{})
+	w, err := s.workers.Take(ctx, reuseKey{}, s.policy.modules.sources)
 	if err != nil {
 		ticket.Leave()
 		return nil, s.startError(ctx, err)
@@ -137,7 +137,7 @@ func (s *Session) execute(ctx context.Context, r *run) *Error {
 	end := r.converse(ctx, s.worker)
 	// Before the first run there is no state to lose, so a dead spare is replaced.
 	for attempt := 0; end.undelivered() && s.worker.Jobs == 1 && attempt < s.worker.Spares+maxDeadWorkers; attempt++ {
-		w, err := s.sandbox.workers.Take(ctx, reuseKey{})
+		w, err := s.sandbox.workers.Take(ctx, reuseKey{}, s.sandbox.policy.modules.sources)
 		if err != nil {
 			break
 		}

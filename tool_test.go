@@ -306,9 +306,3 @@ func TestToolFlood(t *testing.T) {
 		t.Errorf("%d calls, %d records, %d bytes kept; the heap went from %d to %d", res.Usage.ToolCalls, len(res.Calls), kept, before, heap.Load())
 	}
 }
-
-func BenchmarkToolCall(b *testing.B) {
-	cfg := toolConfig(toolIdentity[toolBase]("echo"))
-	cfg.Limits.ToolCalls = b.N
-	wantValue(b, open(b, cfg), `for (let i = 0; i < input; i++) await tools.echo({ID: i}); 1`, `1`, sandbox.WithInput(b.N))
-}

@@ -14,8 +14,11 @@ const (
 	Files Service = iota + 1
 	Network
 	Tools
-	Modules // Args is a name from Job.Modules, and the reply's Body its source
+	Modules // Args is a name from Job.Modules; the reply's Body is its source, or its Result HeldModule
 )
+
+// HeldModule says that a module is the one that came in Prepare.
+const HeldModule = "held"
 
 func (s Service) String() string {
 	switch s {

@@ -6,6 +6,8 @@
 //	host                      worker
 //	Setup          ─────▶
 //	               ◀─────     Magic, Hello
+//	Prepare        ─────▶
+//	               ◀─────     Prepared      (any number of times)
 //	Job            ─────▶
 //	               ◀─────     Analysis      (as Job.Review asks)
 //	Proceed        ─────▶

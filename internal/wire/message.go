@@ -18,6 +18,8 @@ const (
 	kindReply
 	kindInterrupt
 	kindDone
+	kindPrepare
+	kindPrepared
 )
 
 func (*Setup) kind() byte     { return kindSetup }
@@ -31,6 +33,8 @@ func (*Abort) kind() byte     { return kindAbort }
 func (*Reply) kind() byte     { return kindReply }
 func (*Interrupt) kind() byte { return kindInterrupt }
 func (*Done) kind() byte      { return kindDone }
+func (*Prepare) kind() byte   { return kindPrepare }
+func (*Prepared) kind() byte  { return kindPrepared }
 
 // newMessage returns an empty message of the given kind, or nil if there is none.
 func newMessage(kind byte) Message {
@@ -57,6 +61,10 @@ func newMessage(kind byte) Message {
 		return new(Interrupt)
 	case kindDone:
 		return new(Done)
+	case kindPrepare:
+		return new(Prepare)
+	case kindPrepared:
+		return new(Prepared)
 	}
 	return nil
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // Version is the protocol's version. A separate worker executable must speak
 // the same one as its host.
 const Version = 1
@@ -53,3 +55,21 @@ func (m *Hello) fields(c *codec) {
 	number(c, &m.Layers)
 	list(c, &m.Problems, 64, text[string])
 }
+
+// A Module is one of Config.Modules.
+type Module struct{ Name, Source string }
+
+// Prepare asks a worker that has had no job to use its wait.
+type Prepare struct{ Modules []Module }
+
+func (m *Prepare) fields(c *codec) {
+	list(c, &m.Modules, math.MaxUint16, func(c *codec, v *Module) {
+		text(c, &v.Name)
+		text(c, &v.Source)
+	})
+}
+
+// Prepared answers Prepare.
+type Prepared struct{}
+
+func (*Prepared) fields(*codec) {}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 	"time"
 
@@ -46,11 +47,11 @@ func Main() {
 	runtime.GOMAXPROCS(1) // in case a wrapper cleared the environment
 	debug.SetMaxStack(maxGoStack)
 	debug.SetGCPercent(gcPercent)
-	var idle runtime.MemStats
-	runtime.ReadMemStats(&idle)
+	started := heldMemory()
 	s.limitMemory = func(budget int64) error {
-		debug.SetMemoryLimit(int64(idle.Sys-idle.HeapReleased) + budget/4*3)
-		return confine.LimitMemory(budget)
+		idle := heldMemory() // which preparing has added to
+		debug.SetMemoryLimit(idle + budget/4*3)
+		return confine.LimitMemory(budget + max(0, idle-started)/2)
 	}
 
 	if !confine.HasBackstop {
@@ -65,6 +66,13 @@ func Main() {
 		syscall.Exit(0)
 	}()
 	select {}
+}
+
+// heldMemory is what Go's memory limit counts.
+func heldMemory() int64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 }
 
 func exitOn(err error) {

@@ -32,8 +32,7 @@ type server struct {
 
 	send  func(wire.Message)
 	jobs  chan *job
-	busy  chan struct{} // closed by the first job
-	realm *realm.Realm  // unused so far, made ahead of the job
+	realm *realm.Realm // unused so far, made ahead of the job
 	// session, once a job has asked for one, has taken over realm.
 	session *engine.Session
 
@@ -45,6 +44,7 @@ type server struct {
 // A job is a wire.Job and the messages from the host that belong to it.
 type job struct {
 	*wire.Job
+	prepare *wire.Prepare // in place of a Job
 	ctx     context.Context
 	cancel  context.CancelFunc
 	proceed chan bool
@@ -72,10 +72,13 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 	}
 	// Errors are ignored: when the stream breaks, listen ends the job.
 	s.send = func(m wire.Message) { _ = s.out.Write(m) }
-	s.jobs, s.busy = make(chan *job, 1), make(chan struct{})
+	s.jobs = make(chan *job, 1)
 	go s.listen()
-	s.rehearseUntilJob()
 	for j := range s.jobs {
+		if j.prepare != nil {
+			s.prepare(j.prepare)
+			continue
+		}
 		if s.limitMemory != nil {
 			if err := s.limitMemory(j.Memory); err != nil {
 				return err
@@ -108,10 +111,9 @@ func (s *server) listen() {
 			return
 		}
 		switch m := m.(type) {
+		case *wire.Prepare:
+			s.jobs <- &job{prepare: m}
 		case *wire.Job:
-			if current.Job == nil {
-				close(s.busy)
-			}
 			current.cancel()
 			current = &job{Job: m, proceed: make(chan bool, 1), replies: make(chan *wire.Reply, wire.MaxCalls)}
 			current.ctx, current.cancel = context.WithCancel(context.Background())

@@ -14,3 +14,11 @@ func BenchmarkNewRealm(b *testing.B) {
 		realm.New(builtin.Catalog())
 	}
 }
+
+func TestRehearsalsSucceed(t *testing.T) {
+	for _, source := range []string{typeScriptRehearsal, libraryRehearsal, plainRehearsal} {
+		if done := rehearse(source); len(done.Value) == 0 {
+			t.Errorf("%s: %+v", source, done)
+		}
+	}
+}

@@ -43,6 +43,13 @@ type Pool[Key comparable] struct {
 	used     []*usedWorker[Key] // oldest first
 	lastTake time.Time
 	janitor  *time.Timer
+
+	preparing chan struct{} // holds a token while a spare prepares
+	preparer  *time.Timer
+	away      int // spares that are preparing
+	wanted    []wantedModule
+	missedAt  time.Time // when a run last found no spare
+	mixedAt   time.Time // when prepared modules last did harm
 }
 
 type usedWorker[Key comparable] struct {
@@ -55,13 +62,14 @@ type usedWorker[Key comparable] struct {
 
 // New returns a Pool that has started nothing.
 func New[Key comparable](backend Backend) *Pool[Key] {
-	p := &Pool[Key]{backend: backend}
+	p := &Pool[Key]{backend: backend, preparing: make(chan struct{}, 1)}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
 
-// Take returns a worker, which must be given to Release or Discard.
-func (p *Pool[Key]) Take(ctx context.Context, key Key) (*Worker, error) {
+// Take returns a worker, which must be given to Release or Discard. modules are
+// those that its scripts may import.
+func (p *Pool[Key]) Take(ctx context.Context, key Key, modules map[string]string) (*Worker, error) {
 	p.mu.Lock()
 	p.takes++
 	p.warm = p.warm || p.takes > 1
@@ -70,9 +78,10 @@ func (p *Pool[Key]) Take(ctx context.Context, key Key) (*Worker, error) {
 	if w == nil && p.warm {
 		time.AfterFunc(refillAfter, p.refill)
 	}
-	if w == nil && len(p.spares) > 0 {
-		w = p.spares[0]
-		p.spares = slices.Delete(p.spares, 0, 1)
+	if w == nil {
+		if w = p.takeSpare(modules); w == nil {
+			p.missedAt = p.lastTake
+		}
 	}
 	p.mu.Unlock()
 	if w != nil {
@@ -114,7 +123,7 @@ func (p *Pool[Key]) start(ctx context.Context) (*Worker, error) {
 func (p *Pool[Key]) Warm(ctx context.Context) error {
 	p.mu.Lock()
 	p.warm, p.lastTake = true, time.Now()
-	ready := len(p.spares)
+	ready := len(p.spares) + p.away
 	enough := ready > 0 && ready >= p.target
 	p.mu.Unlock()
 	for !enough {
@@ -126,7 +135,12 @@ func (p *Pool[Key]) Warm(ctx context.Context) error {
 		enough = ready >= w.Spares
 		p.keepSpare(w)
 	}
-	return nil
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.ctx, cancel)()
+	for ctx.Err() == nil && p.prepareNext(ctx) {
+	}
+	return ctx.Err()
 }
 
 // startFor starts a worker for a caller who waits, until ctx or the pool ends.
@@ -147,7 +161,7 @@ func (p *Pool[Key]) startFor(ctx context.Context) (*Worker, error) {
 func (p *Pool[Key]) refill() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for !p.closed && len(p.spares)+p.starting < p.target {
+	for !p.closed && len(p.spares)+p.away+p.starting < p.target {
 		p.starting++
 		p.tasks.Add(1)
 		go func() {
@@ -164,9 +178,10 @@ func (p *Pool[Key]) refill() {
 
 func (p *Pool[Key]) keepSpare(w *Worker) {
 	p.mu.Lock()
-	keep := !p.closed && len(p.spares) < p.target
+	keep := !p.closed && len(p.spares)+p.away < p.target
 	if keep {
 		p.spares = append(p.spares, w)
+		p.schedulePreparing()
 		p.scheduleSweep()
 	}
 	p.mu.Unlock()
@@ -250,7 +265,7 @@ func (p *Pool[Key]) sweep(cutoff time.Time) {
 func (p *Pool[Key]) Counts() (live, idle int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.live, len(p.spares) + len(p.used)
+	return p.live, len(p.spares) + p.away + len(p.used)
 }
 
 // Close ends the idle workers, and waits until those that were taken have been
@@ -260,6 +275,9 @@ func (p *Pool[Key]) Close() {
 	p.closed = true
 	if p.janitor != nil {
 		p.janitor.Stop()
+	}
+	if p.preparer != nil {
+		p.preparer.Stop()
 	}
 	p.sweep(time.Now())
 	p.mu.Unlock()

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // stderrGrace bounds the wait for the end of standard error, which a process
@@ -41,6 +43,8 @@ type Sample struct {
 type Process struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
+	io.Reader     // the worker's standard output
+	io.Writer     // its standard input
 
 	mu     sync.Mutex
 	tree   *tree // nil once Wait has begun: after that the ids may be recycled
@@ -73,19 +77,13 @@ func Start(spec Spec) (*Process, error) {
 	}
 	cmd.WaitDelay = stderrGrace
 
-	p := &Process{cmd: cmd, stdin: stdin, stdout: stdout}
+	p := &Process{cmd: cmd, stdin: stdin, stdout: stdout, Reader: wire.Pipe(stdout), Writer: wire.Pipe(stdin)}
 	if p.tree, err = startTree(cmd, len(spec.Command) > 0); err != nil {
 		_ = p.Close()
 		return nil, fmt.Errorf("starting a worker: %w", err)
 	}
 	return p, nil
 }
-
-// Read reads the worker's standard output.
-func (p *Process) Read(b []byte) (int, error) { return p.stdout.Read(b) }
-
-// Write writes to the worker's standard input.
-func (p *Process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 
 // Close closes the stream, which unblocks Read and Write. It may be called more
 // than once, and does not kill the process.

@@ -22,6 +22,7 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/builtin/path"
 	"github.com/sandbox/sandbox/internal/worker/builtin/performance"
 	"github.com/sandbox/sandbox/internal/worker/builtin/process"
+	"github.com/sandbox/sandbox/internal/worker/builtin/sorting"
 	"github.com/sandbox/sandbox/internal/worker/builtin/timers"
 	"github.com/sandbox/sandbox/internal/worker/builtin/tools"
 	"github.com/sandbox/sandbox/internal/worker/builtin/url"
@@ -37,6 +38,8 @@ var Catalog = sync.OnceValue(func() *realm.Catalog {
 		inspect.Library,
 		jsonvalue.Library,
 		language.Library,
+		language.Math,
+		sorting.Library,
 		modules.Library,
 		process.Library,
 		timers.Library,
@@ -48,6 +51,7 @@ var Catalog = sync.OnceValue(func() *realm.Catalog {
 		util.Library,
 		path.Library,
 		datetime.Library,
+		datetime.Date,
 		intl.Library,
 		eventtarget.Library,
 		url.Library,

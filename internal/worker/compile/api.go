@@ -73,6 +73,8 @@ type Unit struct {
 	Module bool
 	// CallValue reports that the script is only a function expression.
 	CallValue bool
+	// NoGenerators reports that Program is known to hold no generator function.
+	NoGenerators bool
 
 	file     *file.File // which each function of Program refers to
 	source   *source

@@ -10,6 +10,8 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+
+	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
 // Script compiles source. Its error is always a *SyntaxError.
@@ -172,7 +174,16 @@ func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 		return nil, engineFailure(p.text, err)
 	}
 	code := p.text.code
-	return &Unit{Program: program, file: p.program.File, source: c.source, compiled: p.text, lines: sync.OnceValue(func() *lineIndex { return indexLines(code) })}, nil
+	return &Unit{Program: program, NoGenerators: !hasGenerator(entry), file: p.program.File, source: c.source, compiled: p.text, lines: sync.OnceValue(func() *lineIndex { return indexLines(code) })}, nil
+}
+
+func hasGenerator(root ast.Node) (found bool) {
+	syntax.Walk(root, func(n ast.Node) bool {
+		f, ok := n.(*ast.FunctionLiteral)
+		found = found || ok && f.Generator
+		return !found
+	})
+	return found
 }
 
 func engineFailure(t text, err error) *failure {

@@ -133,7 +133,11 @@ func (s *run) start() {
 		}
 		s.Job.Input = nil
 	}
-	entry := s.RunProgram(s.unit.Program)
+	load := s.RunProgram
+	if s.unit.NoGenerators {
+		load = s.RunWithoutGenerators
+	}
+	entry := load(s.unit.Program)
 	if s.session == nil {
 		s.Define(s.VM.GlobalObject(), "input", s.input)
 	} else {

@@ -21,11 +21,11 @@ const (
 
 // Library replaces JSON.parse and JSON.stringify. These are faster than goja's,
 // and their errors are Node's.
-var Library = realm.Library{Name: "json", Patch: func(r *realm.Realm) {
-	json := r.Intrinsic("JSON").(*goja.Object)
+var Library = realm.Amended("JSON", func(r *realm.Realm, json *goja.Object) *goja.Object {
 	r.Define(json, "parse", r.Function("parse", 2, func(call goja.FunctionCall) goja.Value { return parse(r, call) }))
 	r.Define(json, "stringify", r.Function("stringify", 3, func(call goja.FunctionCall) goja.Value { return stringify(r, call) }))
-}}
+	return json
+})
 
 func tooDeep(r *realm.Realm) *goja.Object {
 	return r.NewError("RangeError", "", "Maximum call stack size exceeded")

@@ -31,10 +31,21 @@ type decoder struct {
 	exactIntegers bool
 	items         []any           // the elements of every array that is still open
 	sources       map[slot]source // nil unless there is a reviver
+	prototype     *goja.Object
+	recent        *[256]shortString // nil for a short text
 	err           *SyntaxError
 }
 
+// Records repeat their short strings, which can then share one value.
+type shortString struct {
+	text  string
+	value goja.Value
+}
+
 func (d *decoder) document() (goja.Value, error) {
+	if len(d.text) > 32<<10 {
+		d.recent = new([256]shortString)
+	}
 	v := d.value()
 	if d.err == nil {
 		if d.skipSpace(); d.pos < len(d.text) {
@@ -116,10 +127,14 @@ func (d *decoder) literal(word string, v goja.Value) goja.Value {
 }
 
 func (d *decoder) object() goja.Value {
-	o := d.vm.NewObject()
 	if d.accept('}') {
-		return o
+		return d.vm.NewObject()
 	}
+	if d.prototype == nil {
+		d.prototype = d.vm.NewObject().Prototype()
+	}
+	// Until it has a prototype, assignment can meet no setter, not even __proto__.
+	o := d.vm.CreateObject(nil)
 	for expected := "Expected property name or '}' in JSON"; ; expected = "Expected double-quoted property name in JSON" {
 		if d.skipSpace() != '"' {
 			return d.failAt(expected)
@@ -137,7 +152,7 @@ func (d *decoder) object() goja.Value {
 			return nil
 		}
 		if exact == nil {
-			_ = o.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE) // cannot fail on a new object
+			_ = o.Set(name, v) // cannot fail on a new object
 		} else {
 			callGlobal(d.vm, "Reflect", "set", d.vm.CreateObject(nil), exact, v, o)
 		}
@@ -145,6 +160,7 @@ func (d *decoder) object() goja.Value {
 			d.note(o, name, d.text[start:d.pos], v)
 		}
 		if d.accept('}') {
+			_ = o.SetPrototype(d.prototype)
 			return o
 		}
 		if !d.accept(',') {
@@ -264,10 +280,21 @@ func (d *decoder) key() (name string, exact goja.Value) {
 }
 
 func (d *decoder) stringValue() goja.Value {
-	if s, ok := d.plainString(); ok {
+	s, ok := d.plainString()
+	if !ok {
+		return d.escapedString()
+	}
+	if d.recent == nil || len(s) > 16 {
 		return d.vm.ToValue(s)
 	}
-	return d.escapedString()
+	var hash byte
+	for i := range len(s) {
+		hash = 31*hash + s[i]
+	}
+	if known := &d.recent[hash]; known.value == nil || known.text != s {
+		*known = shortString{s, d.vm.ToValue(s)}
+	}
+	return d.recent[hash].value
 }
 
 func (d *decoder) escapedString() goja.Value {

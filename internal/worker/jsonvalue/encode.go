@@ -13,8 +13,10 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ftoa"
+	"github.com/dop251/goja/unistring"
 
 	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/peek"
 )
 
 // The reasons for which Encode refuses a value that does have a JSON form.
@@ -46,7 +48,8 @@ type encoder struct {
 
 	out  []byte
 	open []level
-	at   key // where the value being written sits in its holder
+	keys []unistring.String // of the plain objects that are open
+	at   key                // where the value being written sits in its holder
 	err  error
 }
 
@@ -104,6 +107,9 @@ func must[T any](v T, err error) T {
 
 // resolve applies toJSON and the replacer, and returns nil for a value with no JSON form.
 func (e *encoder) resolve(holder *goja.Object, at key, v goja.Value) goja.Value {
+	if e.replacer == nil && (goja.IsNumber(v) || goja.IsString(v)) {
+		return v
+	}
 	var toJSON goja.Value
 	if o, ok := v.(*goja.Object); ok {
 		// A Buffer's own toJSON would make a list of numbers of it.
@@ -200,6 +206,7 @@ func (e *encoder) object(o *goja.Object, class string, kind reflect.Type) {
 		e.out = append(e.out, o.Get("rawJSON").String()...)
 	case e.allowed != nil:
 		e.properties(o, e.allowed)
+	case e.plainProperties(o):
 	default:
 		keys := o.Keys()
 		if slices.ContainsFunc(keys, mayBeLossy) {
@@ -208,6 +215,35 @@ func (e *encoder) object(o *goja.Object, class string, kind reflect.Type) {
 			e.properties(o, keys)
 		}
 	}
+}
+
+// plainProperties writes an ordinary object whose keys are ASCII, enumerable and
+// not indices, and reports whether o was such. Keys would take as long as all the rest.
+func (e *encoder) plainProperties(o *goja.Object) bool {
+	p, ok := peek.Plain(o)
+	if !ok {
+		return false
+	}
+	first := len(e.keys)
+	defer func() { e.keys = e.keys[:first] }()
+	for _, name := range p.Names {
+		if name == "" || isDigit(name[0]) || name[0] >= utf8.RuneSelf || p.Data(name) == nil { // UTF-16 starts with a byte order mark
+			return false
+		}
+		e.keys = append(e.keys, name) // a copy, since toJSON may change the object
+	}
+	e.out = append(e.out, '{')
+	for _, name := range e.keys[first:] {
+		v := p.Data(name)
+		if v == nil {
+			v = o.Get(string(name))
+		}
+		if e.member(o, string(name), v); !e.ok() {
+			break
+		}
+	}
+	e.close('}')
+	return true
 }
 
 // mayBeLossy reports whether the way to Go may have replaced a lone surrogate in s.
@@ -236,6 +272,10 @@ func (e *encoder) newline(depth int) {
 
 // next starts an element or a member.
 func (e *encoder) next() {
+	// append grows a long slice by only a quarter, and so would copy it many more times.
+	if n := len(e.out); n > 1024 && cap(e.out)-n < 128 && n < 4<<20 {
+		e.out = slices.Grow(e.out, n)
+	}
 	if !e.empty() {
 		e.out = append(e.out, ',')
 	}

@@ -1,6 +1,5 @@
 // What Go cannot reach through goja's interface.
-exports.AsyncFunction = (async function () {}).constructor;
-exports.GeneratorFunction = function* () {}.constructor;
+exports.asyncFunction = async function () {};
 
 // goja drains the microtask queue whenever a call from Go returns to an empty
 // stack. This keeps one frame on the stack for the whole of a turn.

@@ -1,10 +1,11 @@
 package realm
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/peek"
 )
 
 // Bytes returns the live bytes of an ArrayBuffer, a typed array or a DataView,
@@ -17,7 +18,7 @@ func (r *Realm) Bytes(v goja.Value) ([]byte, bool) {
 	}
 	// goja's API cannot tell a DataView from a plain object, and ExportTo would
 	// iterate over the latter, so this looks at the object's implementation.
-	self := reflect.Indirect(reflect.ValueOf(o).Elem().FieldByName("self").Elem())
+	self := peek.Inside(o)
 	switch self.Type().Name() {
 	case "arrayBufferObject":
 	case "typedArrayObject", "dataViewObject":

@@ -3,6 +3,7 @@ package realm
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/dop251/goja"
@@ -20,6 +21,24 @@ type Library struct {
 	// Patch, if set, changes the engine's own objects in every new realm. Every
 	// run pays for it, so it should only install functions that load the rest.
 	Patch func(*Realm)
+}
+
+// Amended returns a Library that changes one of the engine's global objects when a
+// script first reads it. amend gives what the script gets. It suits only an object
+// that nothing but its global leads to.
+func Amended(global string, amend func(r *Realm, original *goja.Object) *goja.Object) Library {
+	return Library{
+		Name: global, Globals: []string{global},
+		Patch: func(r *Realm) {
+			r.withheld[global] = r.VM.GlobalObject().Get(global).(*goja.Object)
+			_ = r.VM.GlobalObject().Delete(global) // cannot fail in a new realm
+		},
+		Load: func(r *Realm) *goja.Object {
+			exports := r.VM.CreateObject(nil)
+			r.Put(exports, global, amend(r, r.withheld[global]))
+			return exports
+		},
+	}
 }
 
 // A Catalog indexes the libraries of a realm.
@@ -153,12 +172,21 @@ func (r *Realm) Evaluate(s *Source, natives map[string]Native) *goja.Object {
 	library := r.Function("library", 1, func(call goja.FunctionCall) goja.Value {
 		return r.Library(call.Argument(0).String())
 	})
-	r.Call(r.RunProgram(s.program), goja.Undefined(), exports, native, library)
+	if strings.Contains(s.Text, "*") {
+		r.AllowGenerators()
+	}
+	r.Call(r.RunWithoutGenerators(s.program), goja.Undefined(), exports, native, library)
 	return exports
 }
 
 // RunProgram runs p, and lets whatever it throws travel on.
 func (r *Realm) RunProgram(p *goja.Program) goja.Value {
+	r.AllowGenerators()
+	return r.RunWithoutGenerators(p)
+}
+
+// RunWithoutGenerators is RunProgram for a program that holds no generator function.
+func (r *Realm) RunWithoutGenerators(p *goja.Program) goja.Value {
 	v, err := r.VM.RunProgram(p)
 	if err != nil {
 		panic(err)

@@ -38,8 +38,10 @@ type Realm struct {
 
 	catalog    *Catalog
 	loaded     map[string]*goja.Object
+	withheld   map[string]*goja.Object // see Amended
 	intrinsics map[string]goja.Value
 	sources    *sources
+	codegen    codegen
 	refusals   map[*goja.Object]int // errors for denied calls, and the calls' IDs
 
 	onRetire, onResume []func()
@@ -56,6 +58,7 @@ func New(catalog *Catalog) *Realm {
 		VM:         goja.New(),
 		catalog:    catalog,
 		loaded:     map[string]*goja.Object{},
+		withheld:   map[string]*goja.Object{},
 		intrinsics: map[string]goja.Value{},
 		sources:    &sources{byName: map[string]script{}},
 	}

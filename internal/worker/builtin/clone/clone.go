@@ -13,6 +13,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/sandbox/sandbox/internal/worker/peek"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -24,7 +25,6 @@ const maxDepth = 4000
 
 type library struct {
 	*realm.Realm
-	layout
 	objectPrototype goja.Value
 	depth           int // shared, since a getter can call structuredClone again
 }
@@ -36,7 +36,7 @@ type cloner struct {
 }
 
 func load(r *realm.Realm) *goja.Object {
-	l := &library{Realm: r, layout: newLayout(r.VM), objectPrototype: r.VM.NewObject().Prototype()}
+	l := &library{Realm: r, objectPrototype: r.VM.NewObject().Prototype()}
 	exports := r.VM.CreateObject(nil)
 	r.Put(exports, "structuredClone", r.Function("structuredClone", 1, l.structuredClone))
 	return exports
@@ -139,18 +139,15 @@ func (c *cloner) remember(o, twin *goja.Object) *goja.Object {
 }
 
 func (c *cloner) object(o *goja.Object) *goja.Object {
-	inside := c.inside(o)
-	switch kind := inside.Type().Name(); kind {
+	switch kind := peek.Inside(o).Type().Name(); kind {
 	case "baseObject", "guardedObject", "templatedObject", "dynamicObject":
 		if o.Prototype() != c.objectPrototype {
 			c.checkClass(o)
 		}
 		return c.properties(o, c.remember(o, c.VM.NewObject()))
 	case "arrayObject", "sparseArrayObject":
-		if kind == "arrayObject" {
-			if n, ok := c.denseLength(o, inside); ok {
-				return c.denseArray(o, n)
-			}
+		if elements, ok := peek.Elements(o); ok && !peek.HasNamedProperties(o) {
+			return c.denseArray(o, len(elements))
 		}
 		twin := c.remember(o, c.VM.NewArray())
 		_ = twin.Set("length", o.Get("length")) // any array's length is valid

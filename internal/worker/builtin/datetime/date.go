@@ -17,12 +17,12 @@ var dateText string
 
 var dateSource = realm.Source{Name: "date", Text: dateText}
 
-// patch makes Date read and write text as Node's does.
-func patch(r *realm.Realm) {
+// Date reads and writes text as Node's does.
+var Date = realm.Amended("Date", amendDate)
+
+func amendDate(r *realm.Realm, engine *goja.Object) *goja.Object {
 	n := &natives{Realm: r}
-	engine := r.VM.Get("Date").(*goja.Object)
 	prototype := engine.Get("prototype").(*goja.Object)
-	replaceConstructor(r, engine, prototype)
 	method := func(name string, write func(time.Time, goja.FunctionCall) string) {
 		r.Define(prototype, name, r.Function(name, 0, func(call goja.FunctionCall) goja.Value {
 			date, ok := call.This.(*goja.Object)
@@ -46,9 +46,10 @@ func patch(r *realm.Realm) {
 	localized("toLocaleTimeString", false, true)
 	method("toString", func(t time.Time, _ goja.FunctionCall) string { return dateString(t) })
 	method("toTimeString", func(t time.Time, _ goja.FunctionCall) string { return t.Format(timeLayout) })
+	return newConstructor(r, engine, prototype)
 }
 
-func replaceConstructor(r *realm.Realm, engine, prototype *goja.Object) {
+func newConstructor(r *realm.Realm, engine, prototype *goja.Object) *goja.Object {
 	construct, _ := goja.AssertConstructor(engine)
 	date := r.Evaluate(&dateSource, map[string]realm.Native{"date": func(call goja.FunctionCall) goja.Value {
 		target, ok := call.Argument(0).(*goja.Object)
@@ -73,7 +74,7 @@ func replaceConstructor(r *realm.Realm, engine, prototype *goja.Object) {
 	}))
 	r.Define(date, "UTC", engine.Get("UTC"))
 	r.Define(prototype, "constructor", date)
-	r.Define(r.VM.GlobalObject(), "Date", date)
+	return date
 }
 
 func dateString(t time.Time) string {

@@ -13,8 +13,8 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
-// Library exports DateTimeFormat, and patches Date.
-var Library = realm.Library{Name: "datetime", Load: load, Patch: patch}
+// Library exports DateTimeFormat.
+var Library = realm.Library{Name: "datetime", Load: load}
 
 //go:embed datetime.js
 var text string

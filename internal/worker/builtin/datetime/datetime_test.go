@@ -101,7 +101,7 @@ func BenchmarkLoadLocale(b *testing.B) {
 }
 
 func BenchmarkPatch(b *testing.B) {
-	for name, catalog := range map[string]*realm.Catalog{"without": realm.NewCatalog(), "with": realm.NewCatalog(Library)} {
+	for name, catalog := range map[string]*realm.Catalog{"without": realm.NewCatalog(), "with": realm.NewCatalog(Date, Library)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				realm.New(catalog)

@@ -18,7 +18,7 @@ func Collection(r *realm.Realm, o *goja.Object) (Entries, bool) {
 	case kindMap, kindSet:
 		return p.entries(o, k, math.MaxInt), true
 	case kindMapIterator, kindSetIterator:
-		list, ok := peek(o, math.MaxInt)
+		list, ok := remaining(o, math.MaxInt)
 		if k == kindSetIterator && list.Pairs { // a table shows these flat
 			list = Entries{Values: interleave(list.Keys, list.Values), Total: 2 * list.Total}
 		}
@@ -97,7 +97,7 @@ func (p *printer) iterator(s *shape, o *goja.Object, level int) {
 	if s.tag != "" && s.tag != name {
 		name = s.tag + "] [" + name
 	}
-	list, ok := peek(o, p.MaxArrayLength)
+	list, ok := remaining(o, p.MaxArrayLength)
 	if list.Pairs {
 		name = strings.TrimSuffix(name, "Iterator") + "Entries"
 	}

@@ -1,6 +1,6 @@
 package inspect
 
-// This file holds all that the package knows of goja's unexported structures. goja's API cannot tell what an
+// This file holds what the package knows of goja's unexported structures. goja's API cannot tell what an
 // object is without running script code, list an array's named keys without listing every index, or look at an
 // iterator without advancing it. Nothing here writes. Each reader reports when the layout is not what it expects,
 // and its caller then takes a slower or plainer route.
@@ -12,6 +12,8 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/unistring"
+
+	"github.com/sandbox/sandbox/internal/worker/peek"
 )
 
 // kind is what an object is inside, whatever its prototype claims.
@@ -102,9 +104,6 @@ func follow(v reflect.Value) reflect.Value {
 	return v
 }
 
-// inside is the structure that implements o.
-func inside(o *goja.Object) reflect.Value { return follow(field(reflect.ValueOf(o), "self")) }
-
 func typeName(v reflect.Value) string {
 	if !v.IsValid() {
 		return ""
@@ -112,7 +111,7 @@ func typeName(v reflect.Value) string {
 	return v.Type().Name()
 }
 
-func engineType(o *goja.Object) string { return typeName(inside(o)) }
+func engineType(o *goja.Object) string { return typeName(peek.Inside(o)) }
 
 // valueIn reads an unexported field of type goja.Value. It is nil if the field is nil or of another type.
 func valueIn(f reflect.Value) goja.Value {
@@ -146,7 +145,7 @@ func functionType(o *goja.Object) string {
 
 // namedKeys lists the own string keys of an indexed object, enumerable or not, other than its elements.
 func namedKeys(o *goja.Object) ([]string, bool) {
-	names := field(inside(o), "baseObject", "propNames")
+	names := field(peek.Inside(o), "baseObject", "propNames")
 	if names.Kind() != reflect.Slice || names.Type().Elem().Kind() != reflect.String {
 		return nil, false
 	}
@@ -159,7 +158,7 @@ func namedKeys(o *goja.Object) ([]string, bool) {
 
 // nextIndex gives the first index from i on at which an array has an element, or length if there is none.
 func nextIndex(o *goja.Object, i, length int64) (int64, bool) {
-	array := inside(o)
+	array := peek.Inside(o)
 	switch typeName(array) {
 	case "arrayObject":
 		values := field(array, "values")
@@ -187,7 +186,7 @@ func nextIndex(o *goja.Object, i, length int64) (int64, bool) {
 }
 
 // unbox gives the primitive inside a Number, Boolean, BigInt or Symbol object, and nil for a String object.
-func unbox(o *goja.Object) goja.Value { return valueIn(field(inside(o), "pValue")) }
+func unbox(o *goja.Object) goja.Value { return valueIn(field(peek.Inside(o), "pValue")) }
 
 // Entries is the content of a Map or a Set, or what an iterator over one has yet to give.
 type Entries struct {
@@ -197,10 +196,10 @@ type Entries struct {
 	Total  int  // how many there are, listed or not
 }
 
-// peek lists up to limit of the entries that a Map or Set iterator has left, without advancing it.
-func peek(o *goja.Object, limit int) (Entries, bool) {
+// remaining lists up to limit of the entries that a Map or Set iterator has left, without advancing it.
+func remaining(o *goja.Object, limit int) (Entries, bool) {
 	const yieldsKeys, yieldsPairs = 0, 2
-	yields, cursor := field(inside(o), "kind"), field(inside(o), "iter")
+	yields, cursor := field(peek.Inside(o), "kind"), field(peek.Inside(o), "iter")
 	if !yields.CanInt() || !cursor.IsValid() {
 		return Entries{}, false
 	}

@@ -60,7 +60,6 @@ func patch(r *realm.Realm) {
 	}
 	r.Forward(r.Intrinsic("Array").(*goja.Object), "fromAsync", 1, "language", "fromAsync")
 	patchErrors(r)
-	patchMath(r)
 }
 
 // maxErrorNesting bounds errors whose name or message is an error. The engine

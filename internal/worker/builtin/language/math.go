@@ -8,11 +8,12 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
-// Go's functions can be several units off in the last place, enough to print
-// 1.05 ** 10 or Math.log10(1e15) differently from Node. Most of these work at twice
-// the precision and round once. Special cases, and extremes, are left to Go.
-func patchMath(r *realm.Realm) {
-	object := r.Intrinsic("Math").(*goja.Object)
+// Math replaces Go's functions, which can be several units off in the last place,
+// enough to print 1.05 ** 10 or Math.log10(1e15) differently from Node. Most of these
+// work at twice the precision and round once. Special cases are left to Go.
+var Math = realm.Amended("Math", amendMath)
+
+func amendMath(r *realm.Realm, object *goja.Object) *goja.Object {
 	for _, f := range []struct {
 		name string
 		of   func(float64) float64
@@ -24,6 +25,7 @@ func patchMath(r *realm.Realm) {
 	r.Define(object, "pow", r.Function("pow", 2, func(call goja.FunctionCall) goja.Value {
 		return r.VM.ToValue(Pow(call.Argument(0).ToNumber().ToFloat(), call.Argument(1).ToNumber().ToFloat()))
 	}))
+	return object
 }
 
 // A wide is a number held as the sum of two floats, the second a mere remainder.

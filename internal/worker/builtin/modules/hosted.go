@@ -52,7 +52,11 @@ func (l *loader) evaluate(name string, m *hostedModule) {
 		l.End(realm.ErrInterrupted)
 		return
 	}
-	unit, err := compiled(name, reply.Body)
+	source := string(reply.Body)
+	if string(reply.Result) == wire.HeldModule {
+		source = held[name]
+	}
+	unit, err := compiled(name, source)
 	if err != nil {
 		panic(l.NewError("SyntaxError", "", "Module '"+name+"' does not compile: "+err.Error()))
 	}
@@ -79,14 +83,24 @@ type cacheEntry struct {
 // maxCached matters only in the host's own process, where policies come and go.
 const maxCached = 64
 
-func compiled(name string, source []byte) (*compile.Unit, error) {
+// held is the source of the modules that came before the first job. Only a worker
+// process has any.
+var held = map[string]string{}
+
+// Precompile compiles a module ahead of its import, which reports any error.
+func Precompile(name, source string) {
+	held[name] = source
+	_, _ = compiled(name, source)
+}
+
+func compiled(name, source string) (*compile.Unit, error) {
 	cache.Lock()
 	entry, ok := cache.entries[name]
 	cache.Unlock()
-	if ok && entry.source == string(source) {
+	if ok && entry.source == source {
 		return entry.unit, nil
 	}
-	entry.source = string(source)
+	entry.source = source
 	var err error
 	if entry.unit, err = compile.Library(name, entry.source); err != nil {
 		return nil, err

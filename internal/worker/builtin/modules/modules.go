@@ -91,7 +91,15 @@ func (l *loader) namespace(name string) *goja.Object {
 	namespace := l.VM.CreateObject(nil)
 	if o, ok := module.(*goja.Object); ok {
 		// Getters keep an ES module's bindings live, and a built-in's parts lazy.
+		// Those of CommonJS are copied, as in Node.
+		commonJS := l.hosted[name] != nil && !l.hosted[name].es && o.Get("__esModule") == nil
 		for _, export := range o.Keys() {
+			if commonJS {
+				value := goja.Undefined()
+				_ = l.VM.Try(func() { value = cmp.Or(o.Get(export), value) }) // Node too passes over a getter that throws
+				_ = namespace.DefineDataProperty(export, value, goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+				continue
+			}
 			get := l.Function(export, 0, func(goja.FunctionCall) goja.Value { return cmp.Or(o.Get(export), goja.Undefined()) })
 			_ = namespace.DefineAccessorProperty(export, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE)
 		}
