@@ -13,7 +13,7 @@ import (
 func newRealm() *realm.Realm {
 	library := Library
 	library.Globals = []string{"DateTimeFormat"}
-	return realm.New(realm.NewCatalog(library))
+	return realm.New(realm.NewCatalog(Date, library))
 }
 
 func TestWhatIsLackingIsNamed(t *testing.T) {
