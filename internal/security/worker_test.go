@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -172,6 +174,72 @@ func TestAWorkerThatIsNotConfinedGetsNoJob(t *testing.T) {
 		_, err := sandbox.New(sandbox.Config{Isolation: hostile{hello, func(*peer) { t.Error("it got the job") }}}).Run(t.Context(), `1`)
 		if !errors.Is(err, sandbox.ErrIsolation) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
+		}
+	}
+}
+
+// A worker asks directly, with none of the checks that the built-ins make first.
+func TestHostileWorkerGetsNothingThatWasNotGranted(t *testing.T) {
+	inEverySetting(t, func(s *setting) {
+		s.stubNetwork()
+		s.tripwire("narrowed")
+		dir := s.TempDir()
+		s.must(os.Mkdir(dir+"/data", 0o700))
+		s.must(os.WriteFile(dir+"/secret", []byte(canary), 0o600))
+		s.Limits.FileOps, s.FS.Mounts = 10, []sandbox.Mount{{Path: "/data", Dir: dir + "/data"}}
+		calls := []wire.Call{
+			{Service: wire.Files, Args: wire.Marshal(&wire.FileRequest{Op: "readFile", Path: "/data/../secret"})},
+			{Service: wire.Files, Args: wire.Marshal(&wire.FileRequest{Op: "readFile", Path: dir + "/secret"})},
+			{Service: wire.Files, Args: wire.Marshal(&wire.FileRequest{Op: "writeFile", Path: "/data/new"})},
+			{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "narrowed"}), Body: []byte("{}")},
+			{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.DescribeTool, Text: "narrowed"})},
+			{Service: wire.Network, Args: wire.Marshal(&wire.FetchRequest{Method: "CONNECT", URL: "https://a.example.com"})},
+			{Service: wire.Network, Args: wire.Marshal(&wire.FetchRequest{Method: "GET", URL: "https://a.example.com", Headers: []wire.HTTPHeader{{Name: "a", Value: "b\r\nHost: evil.test"}}})},
+		}
+		for _, url := range forbiddenURLs {
+			calls = append(calls, wire.Call{Service: wire.Network, Args: wire.Marshal(&wire.FetchRequest{Method: "GET", URL: url})})
+		}
+		s.Isolation = hostile{act: func(p *peer) {
+			p.send(&wire.Analysis{})
+			p.receive()
+			for i, call := range calls {
+				call.ID = i + 1
+				p.send(&call)
+				if reply, _ := p.receive().(*wire.Reply); reply == nil || reply.Fault.Code == "" || len(reply.Body) > 0 {
+					s.Errorf("call %d was answered with %+v", call.ID, reply)
+				}
+			}
+			p.send(&wire.Done{Value: []byte(`{"usage": {"fileOps": 0}}`)})
+		}}
+		res, err := sandbox.New(s.Config).Run(s.Context(), `1`, sandbox.WithTools())
+		// No message has a field for usage or denials: the host keeps both.
+		if left, _ := os.ReadDir(dir + "/data"); err != nil || len(left) > 0 || res.Usage.FileOps != 3 || len(res.Denials) < len(calls)-1 {
+			s.Errorf("got %v, %d files, %+v and %d denials", err, len(left), res.Usage, len(res.Denials))
+		}
+	})
+}
+
+// A frame that is announced and never sent, and replies that are never read, hold no more than their bounds.
+func TestHostileWorkerCannotGrowTheHost(t *testing.T) {
+	const dataSize = 1 << 20
+	reply := json.RawMessage(`"` + strings.Repeat("x", dataSize-2) + `"`)
+	tool := sandbox.Tool{Name: "big", Call: func(context.Context, json.RawMessage) (json.RawMessage, error) { return reply, nil }}
+	for name, act := range map[string]func(*peer){
+		"announces 4 GiB": writes("\xff\xff\xff\xff\x0b"),
+		"never reads": func(p *peer) {
+			args := wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "big"})
+			for id := 1; p.send(&wire.Call{ID: id, Service: wire.Tools, Args: args, Body: []byte("{}")}); id++ {
+			}
+		},
+		"lists a billion findings": writes("\x00\x00\x00\x06\x04\x00\x80\x80\x80\x80\x08"),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		cfg := sandbox.Config{Isolation: hostile{act: act}, Tools: []sandbox.Tool{tool}, Limits: sandbox.Limits{DataSize: dataSize, Timeout: time.Minute}}
+		_, err := sandbox.New(cfg).Run(t.Context(), `1`)
+		runtime.ReadMemStats(&after)
+		if grown := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, sandbox.ErrInternal) || grown > 4*wire.MaxCalls*dataSize {
+			t.Errorf("%s: %v, after allocating %d MiB", name, err, grown>>20)
 		}
 	}
 }

@@ -112,6 +112,10 @@ func (s status) memory() (Sample, error) {
 	// This is RssAnon + RssShmem, and errs high on kernels that give no parts.
 	files := s.number("\nRssFile:")
 	memory := resident - files + s.number("\nVmSwap:")
+	// No rlimit bounds one process's threads, and native code can make them with no
+	// stack. So each beyond what Go needs counts as a MiB, or they could use up the ids.
+	const freeThreads = 32
+	memory += max(0, s.number("\nThreads:")-freeThreads) * kiB
 	return Sample{Memory: memory * kiB, PeakMemory: max(memory, s.number("\nVmHWM:")-files) * kiB}, nil
 }
 

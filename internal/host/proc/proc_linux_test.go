@@ -368,6 +368,7 @@ func TestStatusMemory(t *testing.T) {
 	for text, want := range map[string]Sample{
 		"Name:\tVmRSS: 9\nVmSize:\t 99 kB\nVmHWM:\t 50 kB\nVmRSS:\t 30 kB\nRssFile:\t 10 kB\nVmSwap:\t 5 kB\n": {Memory: 25 << 10, PeakMemory: 40 << 10},
 		"Name:\tno parts\nVmSize:\t99 kB\nVmRSS:\t30 kB\n":                                                     {Memory: 30 << 10, PeakMemory: 30 << 10},
+		"Name:\tthreads\nVmSize:\t99 kB\nVmRSS:\t8 kB\nThreads:\t34\n":                                         {Memory: 2<<20 + 8<<10, PeakMemory: 2<<20 + 8<<10},
 		"Name:\tall swapped\nVmSize:\t99 kB\nVmRSS:\t0 kB\nVmSwap:\t7 kB\n":                                    {Memory: 7 << 10, PeakMemory: 7 << 10},
 	} {
 		if got, err := status(text).memory(); got != want || err != nil {

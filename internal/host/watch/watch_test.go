@@ -1,0 +1,58 @@
+package watch
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// A fakeWorker uses the CPU whenever it is not paused, on synctest's clock.
+type fakeWorker struct {
+	Sample
+	seen   time.Time
+	paused bool
+}
+
+func (w *fakeWorker) meter() (Sample, error) {
+	if !w.paused {
+		w.CPU += time.Since(w.seen)
+	}
+	w.seen = time.Now()
+	return w.Sample, nil
+}
+
+func TestLimits(t *testing.T) {
+	for name, c := range map[string]struct {
+		adjust func(*Config, *fakeWorker)
+		breach Breach
+		at     time.Duration
+	}{
+		"timeout": {func(*Config, *fakeWorker) {}, Timeout, 10 * time.Second},
+		"CPU":     {func(c *Config, _ *fakeWorker) { c.CPUTime = time.Second }, CPUTime, time.Second},
+		"a quarter of a core, after the burst": {
+			func(c *Config, _ *fakeWorker) { c.CPUTime, c.CPUPercent = burst+time.Second, 25 }, CPUTime, burst + 4*time.Second},
+		"memory":                 {func(_ *Config, w *fakeWorker) { w.Memory = 101 }, Memory, interval},
+		"a peak between samples": {func(_ *Config, w *fakeWorker) { w.PeakMemory = 101 }, Memory, interval},
+		"no meter": {func(c *Config, _ *fakeWorker) {
+			c.Meter = func() (Sample, error) { return Sample{}, errors.New("gone") }
+		}, Unmetered, interval},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			worker, breached := &fakeWorker{seen: time.Now()}, make(chan Breach, 1)
+			config := Config{
+				Timeout: 10 * time.Second, CPUTime: time.Hour, CPUPercent: 100, Memory: 100, Meter: worker.meter,
+				Pause: func(stop bool) error { worker.paused = stop; return nil }, Breached: func(b Breach) { breached <- b },
+			}
+			c.adjust(&config, worker)
+			w := Start(config)
+			select {
+			case <-breached:
+			case <-time.After(time.Minute):
+			}
+			if usage, breach := w.Stop(); breach != c.breach || (usage.Wall-c.at).Abs() > 50*time.Millisecond || worker.paused {
+				t.Errorf("%s: %q after %v; want %q after %v", name, breach, usage.Wall, c.breach, c.at)
+			}
+		})
+	}
+}
