@@ -194,3 +194,13 @@ func TestAnUnmeteredWorkerFailsClosed(t *testing.T) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
+
+func TestAProcessServesOneTenant(t *testing.T) {
+	sb, workers := track(t, sandbox.Process{Reuse: 10, Spares: sandbox.None})
+	for range 2 {
+		wantValue(t, sb, `1`, `1`, sandbox.WithCaller("a"))
+	}
+	wantValue(t, sb, `1`, `1`, sandbox.WithCaller("b"))
+	wantValue(t, sb.Derive(roomy()), `1`, `1`, sandbox.WithCaller("a"))
+	workers.want(t, 3, -1)
+}

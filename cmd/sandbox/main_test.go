@@ -70,3 +70,21 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(os.WriteFile(ts.MkAbs(name+".saved"), []byte(text), 0o600))
 	}
 }
+
+// TestFlagsAreFrozen compares the commands' flags with those that have been released.
+func TestFlagsAreFrozen(t *testing.T) {
+	var now strings.Builder
+	for _, c := range commands {
+		var help strings.Builder
+		dispatch(stdio{out: &help}, []string{"help", c.name})
+		now.WriteString(c.name + "\n")
+		for line := range strings.Lines(help.String()) {
+			if strings.HasPrefix(line, "  -") {
+				now.WriteString(c.name + " " + strings.Fields(line)[0] + "\n")
+			}
+		}
+	}
+	if released, _ := os.ReadFile("testdata/flags.txt"); string(released) != now.String() {
+		t.Errorf("testdata/flags.txt may only gain lines. The flags are now:\n%s", &now)
+	}
+}

@@ -154,7 +154,7 @@ func TestRequestsAreChecked(t *testing.T) {
 	f.contains(f.want(204, "OPTIONS /mcp", "", "Origin: https://app.example.com"), "Access-Control-Allow-Origin: https://app.example.com")
 
 	f.want(413, "POST /mcp", whoami+strings.Repeat(" ", 8<<10), alice)
-	f.want(413, "POST /mcp", strings.Repeat(" ", 8<<10)+whoami, alice)
+	f.contains(f.want(413, "POST /mcp", strings.Repeat(" ", 8<<10)+whoami, alice), "over the limit of 8192 bytes")
 	f.want(400, "POST /mcp", "["+whoami+"]", alice)
 	f.want(405, "GET /mcp", "", alice)
 

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/sandbox/sandbox"
@@ -71,5 +74,20 @@ func TestEveryClockIsCoarse(t *testing.T) {
 			}
 			[...fine, ...["SharedArrayBuffer", "Atomics", "Worker", "WebAssembly"].filter(name => name in globalThis)]`,
 			sandbox.WithInput(s.Limits.ClockStep.Milliseconds()))
+	})
+}
+
+func TestAScriptCannotForgeALogLine(t *testing.T) {
+	inEverySetting(t, func(s *setting) {
+		var records strings.Builder
+		// This handler escapes nothing.
+		s.Logger = slog.New(slog.NewTextHandler(io.Discard, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+			records.WriteString(a.Value.String())
+			return a
+		}}))
+		s.expect("denied", `await callMCPTool("a\nforged\x1b[2J\u202e")`, sandbox.WithCaller("b\r"))
+		if text := records.String(); !strings.Contains(text, "forged") || strings.ContainsAny(text, "\r\n\x1b\u202e") {
+			s.Errorf("the log has %q", text)
+		}
 	})
 }

@@ -95,6 +95,7 @@ func TestHostileWorker(t *testing.T) {
 		"host's message":  {sends(&wire.Reply{ID: 1}), sandbox.ErrInternal},
 		"late analysis":   {sends(chunk, &wire.Analysis{}), sandbox.ErrInternal},
 		"empty output":    {sends(&wire.Output{}), sandbox.ErrInternal},
+		"huge output":     {sends(&wire.Output{Text: []byte(string(chunk.Text) + "x")}, &wire.Done{}), sandbox.ErrInternal},
 		"output flood": {func(p *peer) {
 			for p.send(chunk) {
 			}
@@ -123,6 +124,11 @@ func TestHostileWorker(t *testing.T) {
 		"forged timeout":     {sends(&wire.Done{Outcome: wire.Interrupted}), sandbox.ErrInternal},
 		"unknown outcome":    {sends(&wire.Done{Outcome: 99}), sandbox.ErrInternal},
 		"forged denial":      {sends(&wire.Done{Outcome: wire.Exception, Failure: wire.Failure{Call: 1}}), sandbox.ErrException},
+		"another call's denial": {func(p *peer) {
+			p.send(&wire.Call{ID: 1, Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "none"})})
+			p.receive()
+			p.send(&wire.Done{Outcome: wire.Exception, Failure: wire.Failure{Call: 2}})
+		}, sandbox.ErrException},
 		"forged error text": {sends(&wire.Done{Outcome: wire.Exception, Failure: wire.Failure{
 			Message: strings.Repeat("\xff.", 100_000), Line: 1 << 30, Column: 1,
 		}}), sandbox.ErrException},
@@ -183,6 +189,7 @@ func TestHostileWorkerGetsNothingThatWasNotGranted(t *testing.T) {
 	inEverySetting(t, func(s *setting) {
 		s.stubNetwork()
 		s.tripwire("narrowed")
+		s.tripwire("granted")
 		dir := s.TempDir()
 		s.must(os.Mkdir(dir+"/data", 0o700))
 		s.must(os.WriteFile(dir+"/secret", []byte(canary), 0o600))
@@ -192,6 +199,7 @@ func TestHostileWorkerGetsNothingThatWasNotGranted(t *testing.T) {
 			{Service: wire.Files, Args: wire.Marshal(&wire.FileRequest{Op: "readFile", Path: dir + "/secret"})},
 			{Service: wire.Files, Args: wire.Marshal(&wire.FileRequest{Op: "writeFile", Path: "/data/new"})},
 			{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "narrowed"}), Body: []byte("{}")},
+			{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "granted"}), Body: []byte("{}" + strings.Repeat(" ", int(s.Limits.DataSize)))},
 			{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.DescribeTool, Text: "narrowed"})},
 			{Service: wire.Network, Args: wire.Marshal(&wire.FetchRequest{Method: "CONNECT", URL: "https://a.example.com"})},
 			{Service: wire.Network, Args: wire.Marshal(&wire.FetchRequest{Method: "GET", URL: "https://a.example.com", Headers: []wire.HTTPHeader{{Name: "a", Value: "b\r\nHost: evil.test"}}})},
@@ -211,7 +219,7 @@ func TestHostileWorkerGetsNothingThatWasNotGranted(t *testing.T) {
 			}
 			p.send(&wire.Done{Value: []byte(`{"usage": {"fileOps": 0}}`)})
 		}}
-		res, err := sandbox.New(s.Config).Run(s.Context(), `1`, sandbox.WithTools())
+		res, err := sandbox.New(s.Config).Run(s.Context(), `1`, sandbox.WithTools("granted"))
 		// No message has a field for usage or denials: the host keeps both.
 		if left, _ := os.ReadDir(dir + "/data"); err != nil || len(left) > 0 || res.Usage.FileOps != 3 || len(res.Denials) < len(calls)-1 {
 			s.Errorf("got %v, %d files, %+v and %d denials", err, len(left), res.Usage, len(res.Denials))
@@ -241,5 +249,17 @@ func TestHostileWorkerCannotGrowTheHost(t *testing.T) {
 		if grown := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, sandbox.ErrInternal) || grown > 4*wire.MaxCalls*dataSize {
 			t.Errorf("%s: %v, after allocating %d MiB", name, err, grown>>20)
 		}
+	}
+}
+
+func TestHostileWorkerIsNotServedAfterTheDeadline(t *testing.T) {
+	s := &setting{T: t}
+	s.tripwire("late")
+	s.Isolation = hostile{act: func(p *peer) {
+		p.receive() // the interrupt
+		p.send(&wire.Call{ID: 1, Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: wire.CallTool, Text: "late"})}, &wire.Done{})
+	}}
+	if res, err := sandbox.New(s.Config).Run(t.Context(), `1`, briefly); !errors.Is(err, sandbox.ErrTimeout) || res.Usage.ToolCalls != 0 {
+		t.Errorf("got %v after %d calls", err, res.Usage.ToolCalls)
 	}
 }

@@ -62,3 +62,16 @@ func TestAPreparedModuleReachesOnlyItsOwners(t *testing.T) {
 		p.Close()
 	}
 }
+
+func TestAWorkerWithoutARequiredLayerIsRefused(t *testing.T) {
+	p := New[int](func(ctx context.Context, stderr io.Writer) (*Handle, error) {
+		h, err := preparing(ctx, stderr)
+		h.Require, h.BestEffort = wire.Seccomp, true
+		return h, err
+	})
+	defer p.Close()
+	if w, err := p.Take(t.Context(), 0, nil); err == nil {
+		t.Error("it was handed out")
+		p.Discard(w)
+	}
+}

@@ -382,3 +382,9 @@ func TestSourceCannotLeaveTheWrapper(t *testing.T) {
 		}
 	}
 }
+
+func TestTheParserOpensNoSourceMap(t *testing.T) {
+	if _, f := parse(newSource("1\n//# sourceMappingURL=" + t.TempDir() + "/missing.map").body); f != nil {
+		t.Error(f.message)
+	}
+}

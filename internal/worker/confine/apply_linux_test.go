@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -296,4 +297,22 @@ func TestDiesWithParent(t *testing.T) {
 		state := statusField(procDir(pid), "State")
 		return state == "" || state[0] == 'Z'
 	})
+}
+
+// With this securebit, root's capabilities outlast the change of user.
+func TestKeptCapabilitiesAreDroppedOrReported(t *testing.T) {
+	const noSetuidFixup = 1 << 2
+	needRoot(t)
+	runtime.LockOSThread() // the bit belongs to this thread, and its children
+	defer runtime.UnlockOSThread()
+	if err := unix.Prctl(unix.PR_SET_SECUREBITS, noSetuidFixup, 0, 0, 0); err != nil {
+		t.Skip(err)
+	}
+	defer func() { _ = unix.Prctl(unix.PR_SET_SECUREBITS, 0, 0, 0, 0) }()
+	cmd := workerCommand("idle")
+	layers, problems := start(t, cmd).greeting()
+	none := statusField(procDir(cmd.Process.Pid), "CapPrm") == "0000000000000000"
+	if claimed := layers&wire.NoCapabilities != 0; claimed != none || !none && !strings.Contains(problems, "capabilities") {
+		t.Errorf("it has none: %t; it claims so: %t; problems: %q", none, claimed, problems)
+	}
 }

@@ -1,0 +1,2 @@
+// Package doccheck holds only tests, which keep the manual true to the code.
+package doccheck
