@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -74,7 +75,7 @@ func exported(t *testing.T, dir string) (lines []string) {
 				}
 			case *ast.ValueSpec:
 				for i, name := range n.Names {
-					add("value %s = %s", name, types.ExprString(n.Values[i]))
+					add("value %s %s = %s", name, types.ExprString(cmp.Or[ast.Expr](n.Type, ast.NewIdent("_"))), types.ExprString(n.Values[i]))
 				}
 			default:
 				return true

@@ -2,6 +2,8 @@ package compile
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -384,7 +386,12 @@ func TestSourceCannotLeaveTheWrapper(t *testing.T) {
 }
 
 func TestTheParserOpensNoSourceMap(t *testing.T) {
-	if _, f := parse(newSource("1\n//# sourceMappingURL=" + t.TempDir() + "/missing.map").body); f != nil {
-		t.Error(f.message)
+	decoy := filepath.ToSlash(filepath.Join(t.TempDir(), "decoy.map"))
+	if err := os.WriteFile(decoy, []byte(`{"version": 3, "sources": ["decoy"], "mappings": "AAAA,KAAA"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p, f := parse(newSource("1 + 2 + 3\n//# sourceMappingURL=" + decoy).body)
+	if f != nil || p.program.File.Position(1).Filename != FileName {
+		t.Errorf("the map was read: %v", f)
 	}
 }

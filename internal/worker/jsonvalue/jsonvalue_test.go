@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
 func TestIntegersSurviveARoundTrip(t *testing.T) {
@@ -23,6 +25,38 @@ func TestIntegersSurviveARoundTrip(t *testing.T) {
 		if back, _ := Encode(vm, v, 100); string(back) != text || goja.IsBigInt(v) != big {
 			t.Errorf("%s came back as %s; BigInt: %t", text, back, goja.IsBigInt(v))
 		}
+	}
+}
+
+// agree runs code with our JSON and with the engine's, unless that fails.
+func agree(t *testing.T, code, text string) {
+	var results []string
+	for _, vm := range []*goja.Runtime{goja.New(), realm.New(realm.NewCatalog(Library)).VM} {
+		_ = vm.Set("text", text)
+		v, err := vm.RunString(code)
+		if err != nil && results == nil && text != "" {
+			return // on numbers that are out of range
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		results = append(results, v.String())
+	}
+	// The engine loses lone surrogates.
+	if results[0] != results[1] && !mayBeLossy(results[0]) {
+		t.Errorf("%s, with %q\ngave %s; the engine gives %s", code, text, results[1], results[0])
+	}
+}
+
+func TestStringifyAgreesWithTheEngine(t *testing.T) {
+	for _, value := range []string{
+		`{b: 1, 2: 1, a: {1: 1, 0: 0}, "": 1, é: 1}`, `Object.freeze({a: 1})`, `Object.defineProperty({a: 1}, "b", {value: 2})`,
+		`{a: 1, get b() { delete this.c; this.d = 1; return 2 }, c: 3}`, `Object.create({inherited: 1})`, `new (class { a = 1; #b = 2; [Symbol()] = 3 })`,
+		`(o => o = {a: {toJSON() { delete o.b; o.c = {e: 1}; o.d = 4 }}, b: 2, c: 3})()`,
+		`(o => o = {a: {toJSON() { Object.defineProperty(o, "b", {get: () => 9}) }}, b: 2})()`,
+		`JSON.parse(JSON.stringify(Array.from({length: 3000}, (_, i) => ({["k" + i % 7]: "v" + i % 600, __proto__: null}))))`,
+		`Object.getPrototypeOf(JSON.parse('{"__proto__": 1}')) === Object.prototype`,
+	} {
+		agree(t, "JSON.stringify("+value+")", "")
 	}
 }
 
@@ -48,6 +82,7 @@ func FuzzRoundTrip(f *testing.F) {
 		if err != nil {
 			return
 		}
+		agree(t, "JSON.stringify(JSON.parse(text), null, text.length % 3)", text)
 		once, err := Encode(vm, v, 1<<30)
 		if err != nil || !json.Valid(once) || !utf8.Valid(once) {
 			t.Fatalf("%q became %q, %v", text, once, err)
