@@ -387,10 +387,10 @@ func TestSourceCannotLeaveTheWrapper(t *testing.T) {
 
 func TestTheParserOpensNoSourceMap(t *testing.T) {
 	decoy := filepath.ToSlash(filepath.Join(t.TempDir(), "decoy.map"))
-	if err := os.WriteFile(decoy, []byte(`{"version": 3, "sources": ["decoy"], "mappings": "AAAA,KAAA"}`), 0o600); err != nil {
+	if err := os.WriteFile(decoy, []byte(`{"version": 3, "sources": ["decoy"], "mappings": "AAAA,CAAC,CAAC,KAAC;AACA,CAAC;"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, f := parse(newSource("1 + 2 + 3\n//# sourceMappingURL=" + decoy).body)
+	p, f := parse(newSource("1 + 2 + 3\n//# sourceMappingURL=file://" + decoy).body)
 	if f != nil || p.program.File.Position(1).Filename != FileName {
 		t.Errorf("the map was read: %v", f)
 	}
