@@ -4,7 +4,6 @@ package assert
 import (
 	"bytes"
 	_ "embed" // for the JavaScript sources
-	"strings"
 
 	"github.com/dop251/goja"
 
@@ -23,36 +22,17 @@ var (
 	throwsText string
 )
 
-// parts are compiled one by one, each when one of its exports is first read.
-var parts = [...]struct {
-	source  *realm.Source
-	exports string
-}{
-	{&realm.Source{Name: "assert", Text: assertText}, "assert assert/strict"},
-	{&realm.Source{Name: "assert/equal", Text: equalText}, "isEqual"},
-	{&realm.Source{Name: "assert/error", Text: errorText}, "AssertionError failure"},
-	{&realm.Source{Name: "assert/throws", Text: throwsText}, "outcomes"},
+var parts = realm.Parts{
+	"assert assert/strict":   {Name: "assert", Text: assertText},
+	"isEqual":                {Name: "assert/equal", Text: equalText},
+	"AssertionError failure": {Name: "assert/error", Text: errorText},
+	"outcomes":               {Name: "assert/throws", Text: throwsText},
 }
 
 // Library is the assert modules. For other built-ins it also exports isEqual(a, b, mode); see equal.js.
 var Library = realm.Library{Name: "assert", Modules: []string{"assert", "assert/strict"}, Load: load}
 
-func load(r *realm.Realm) *goja.Object {
-	exports, natives := r.VM.CreateObject(nil), natives(r)
-	for _, part := range parts {
-		for name := range strings.FieldsSeq(part.exports) {
-			get := r.Function(name, 0, func(goja.FunctionCall) goja.Value {
-				made := r.Evaluate(part.source, natives)
-				for _, key := range made.Keys() {
-					r.Put(exports, key, made.Get(key))
-				}
-				return made.Get(name)
-			})
-			_ = exports.DefineAccessorProperty(name, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE) // exports is new
-		}
-	}
-	return exports
-}
+func load(r *realm.Realm) *goja.Object { return r.EvaluateParts(parts, natives(r)) }
 
 func natives(r *realm.Realm) map[string]realm.Native {
 	return map[string]realm.Native{

@@ -4,7 +4,6 @@ package eventtarget
 
 import (
 	_ "embed" // for the JavaScript sources
-	"strings"
 
 	"github.com/dop251/goja"
 
@@ -25,7 +24,7 @@ var Library = realm.Library{
 }
 
 func load(r *realm.Realm) *goja.Object {
-	return r.Evaluate(&source, map[string]realm.Native{
+	return r.Evaluate(&source, r.WithCommon(map[string]realm.Native{
 		"now": func(goja.FunctionCall) goja.Value {
 			return r.VM.ToValue(float64(r.Elapsed().Microseconds()) / 1000)
 		},
@@ -33,22 +32,6 @@ func load(r *realm.Realm) *goja.Object {
 		"report": func(call goja.FunctionCall) goja.Value {
 			reason := call.Argument(0)
 			r.NextTick(func() { r.Fail(reason) })
-			return goja.Undefined()
-		},
-		"error": func(call goja.FunctionCall) goja.Value {
-			return r.NewError(call.Argument(0).String(), call.Argument(1).String(), call.Argument(2).String())
-		},
-		"invalidType": func(call goja.FunctionCall) goja.Value {
-			name := call.Argument(0).String()
-			err := r.InvalidType(name, call.Argument(1).String(), call.Argument(2))
-			if !strings.Contains(name, ".") {
-				return err
-			}
-			message := strings.Replace(err.Get("message").String(), "argument", "property", 1)
-			return r.NewError("TypeError", "ERR_INVALID_ARG_TYPE", message)
-		},
-		"setStack": func(call goja.FunctionCall) goja.Value {
-			r.SetStack(call.Argument(0).ToObject(r.VM), r.Site())
 			return goja.Undefined()
 		},
 		"legacyCode": func(call goja.FunctionCall) goja.Value {
@@ -62,7 +45,7 @@ func load(r *realm.Realm) *goja.Object {
 			Publish(r, call.Argument(0).ToObject(r.VM))
 			return goja.Undefined()
 		},
-	})
+	}))
 }
 
 // Publish makes a class look like a web interface: its members are enumerable,

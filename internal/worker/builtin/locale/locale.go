@@ -22,16 +22,9 @@ var Supported = [...]string{
 // maxLocales bounds a list of locales.
 const maxLocales = 1000
 
-// Resolve picks the first supported locale of a locales argument. data is a
-// member of Supported, and tag is what resolvedOptions shows. It throws a
-// RangeError if the argument names only locales that are not supported.
-func Resolve(r *realm.Realm, locales goja.Value) (data, tag string) {
-	data, t := ResolveTag(r, locales)
-	return data, t.Base()
-}
-
-// ResolveTag is Resolve for a caller that implements the given -u- keys, such
-// as "kn", and reads their values from the tag.
+// ResolveTag picks the first supported locale of a locales argument, for a caller
+// that implements the given -u- keys, such as "kn". data is a member of Supported.
+// It throws a RangeError if the argument names only locales that are not supported.
 func ResolveTag(r *realm.Realm, locales goja.Value, keys ...string) (data string, tag Tag) {
 	tags := List(r, locales)
 	if len(tags) == 0 {

@@ -27,16 +27,12 @@ var (
 	querystringText string
 )
 
-// parts are compiled one by one, each when one of its exports is first read.
-var parts = [...]struct {
-	source  *realm.Source
-	exports string
-}{
-	{&realm.Source{Name: "url", Text: urlText}, "URL isURL"},
-	{&realm.Source{Name: "url/searchparams", Text: searchParamsText}, "URLSearchParams linkParams"},
-	{&realm.Source{Name: "url/module", Text: moduleText}, "url fileURLToPath"},
-	{&realm.Source{Name: "url/legacy", Text: legacyText}, "legacy"},
-	{&realm.Source{Name: "querystring", Text: querystringText}, "querystring"},
+var parts = realm.Parts{
+	"URL isURL":                  {Name: "url", Text: urlText},
+	"URLSearchParams linkParams": {Name: "url/searchparams", Text: searchParamsText},
+	"url fileURLToPath":          {Name: "url/module", Text: moduleText},
+	"legacy":                     {Name: "url/legacy", Text: legacyText},
+	"querystring":                {Name: "querystring", Text: querystringText},
 }
 
 // Library is the URL classes and modules. For other built-ins it also exports
@@ -48,22 +44,7 @@ var Library = realm.Library{
 	Load:    load,
 }
 
-func load(r *realm.Realm) *goja.Object {
-	exports, natives := r.VM.CreateObject(nil), natives(r)
-	for _, part := range parts {
-		for name := range strings.FieldsSeq(part.exports) {
-			get := r.Function(name, 0, func(goja.FunctionCall) goja.Value {
-				made := r.Evaluate(part.source, natives)
-				for _, key := range made.Keys() {
-					r.Put(exports, key, made.Get(key))
-				}
-				return made.Get(name)
-			})
-			_ = exports.DefineAccessorProperty(name, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE) // exports is new
-		}
-	}
-	return exports
-}
+func load(r *realm.Realm) *goja.Object { return r.EvaluateParts(parts, natives(r)) }
 
 func natives(r *realm.Realm) map[string]realm.Native {
 	p := newParser()

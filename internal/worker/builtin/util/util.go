@@ -3,8 +3,6 @@ package util
 
 import (
 	_ "embed" // for the JavaScript sources
-	"slices"
-	"strings"
 
 	"github.com/dop251/goja"
 
@@ -32,45 +30,11 @@ var (
 var Library = realm.Library{Name: "util", Modules: []string{"util", "util/types"}, Load: load}
 
 func load(r *realm.Realm) *goja.Object {
-	natives := natives(r)
-	// lazy returns a function that gives the exports of s, compiled on its first call.
-	lazy := func(s *realm.Source) realm.Native {
-		var exports *goja.Object
-		return func(goja.FunctionCall) goja.Value {
-			if exports == nil {
-				exports = r.Evaluate(s, natives)
-			}
-			return exports
-		}
-	}
-	natives["types"], natives["style"], natives["args"] = lazy(&typesSource), lazy(&styleSource), lazy(&argsSource)
-	return r.Evaluate(&utilSource, natives)
-}
-
-func natives(r *realm.Realm) map[string]realm.Native {
-	return map[string]realm.Native{
+	natives := r.WithCommon(map[string]realm.Native{
 		"kind": func(call goja.FunctionCall) goja.Value { return r.VM.ToValue(inspect.Kind(call.Argument(0))) },
 		// Leaving the engine replaces lone surrogates.
 		"wellFormed": func(call goja.FunctionCall) goja.Value { return r.VM.ToValue(call.Argument(0).String()) },
-		"nextTick": func(call goja.FunctionCall) goja.Value {
-			fn, args := r.Callback(call.Argument(0)), slices.Clone(call.Arguments[1:])
-			r.NextTick(func() { r.Call(fn, goja.Undefined(), args...) })
-			return goja.Undefined()
-		},
-		"warn": func(call goja.FunctionCall) goja.Value {
-			r.Print(true, call.Argument(0).String()+"\n")
-			return goja.Undefined()
-		},
-		"error": func(call goja.FunctionCall) goja.Value {
-			return r.NewError(call.Argument(0).String(), call.Argument(1).String(), call.Argument(2).String())
-		},
-		"invalidType": func(call goja.FunctionCall) goja.Value {
-			name := call.Argument(0).String()
-			err := r.InvalidType(name, call.Argument(1).String(), call.Argument(2))
-			if !strings.Contains(name, ".") {
-				return err
-			}
-			return r.NewError("TypeError", "ERR_INVALID_ARG_TYPE", strings.Replace(err.Get("message").String(), "argument", "property", 1))
-		},
-	}
+	})
+	natives["types"], natives["style"], natives["args"] = r.Lazy(&typesSource, natives), r.Lazy(&styleSource, natives), r.Lazy(&argsSource, natives)
+	return r.Evaluate(&utilSource, natives)
 }
