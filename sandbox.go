@@ -63,9 +63,8 @@ func newSandbox(cfg Config, parent *policy) *Sandbox {
 
 // Start checks the Config and the confinement now, and readies spare workers, so
 // that the first run is as quick as the rest: they compile Config.Modules too.
-// It is optional: without it, spares
-// are kept from the second run on. Spares that go unused for 30 seconds are
-// ended, and come back with the next run.
+// It is optional: without it, spares are kept from the second run on. Spares that
+// go unused for 30 seconds are ended, and come back with the next run.
 func (s *Sandbox) Start(ctx context.Context) error {
 	if err := s.usable(ctx); err != nil {
 		return err

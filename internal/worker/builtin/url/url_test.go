@@ -71,11 +71,11 @@ func FuzzParse(f *testing.F) {
 
 func BenchmarkFirstUse(b *testing.B) {
 	for _, part := range parts {
-		b.Run(part.source.Name, func(b *testing.B) {
+		b.Run(part.Name, func(b *testing.B) {
 			r := newRealm()
 			natives := natives(r)
 			for b.Loop() {
-				r.Evaluate(&realm.Source{Text: part.source.Text}, natives)
+				r.Evaluate(&realm.Source{Text: part.Text}, natives)
 			}
 		})
 	}
