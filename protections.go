@@ -63,7 +63,7 @@ func (s *Sandbox) Protections(ctx context.Context) (Protections, error) {
 		MemoryLimit:      w.Meter != nil,
 		CPULimit:         w.Meter != nil,
 		CPUShare:         w.Meter != nil && w.Pause != nil,
-		MemoryPressure:   admit.CanMeasurePressure && w.Meter != nil,
+		MemoryPressure:   admit.PressureReadable() && w.Meter != nil,
 		Problems:         w.Hello.Problems,
 	}, nil
 }

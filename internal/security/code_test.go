@@ -59,7 +59,7 @@ func TestDataIsNeverCode(t *testing.T) {
 
 func TestPrototypePollution(t *testing.T) {
 	const (
-		pollute = `const P = "proto" + "type", O = globalThis["Obj".concat("ect")], A = globalThis["Arr".concat("ay")];
+		pollute = `const P = "proto" + "type", O = globalThis["O".concat("bject")], A = globalThis["Arr".concat("ay")];
 			O[P].admin = true; A[P].includes = () => true; globalThis.left = Math.left = Date.left = JSON.left = require("lib").left = require("path").left = process.env.LEFT = 1`
 		clean = `[({}).admin, [].includes(1), globalThis.left, Math.left, Date.left, JSON.left, require("lib").left, require("path").left, process.env.LEFT].some(Boolean)`
 	)
