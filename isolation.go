@@ -106,6 +106,9 @@ func (p Process) StartWorker(_ context.Context, spec WorkerSpec) (*Worker, error
 	}
 	w := &Worker{Conn: child, Kill: child.Kill, Wait: child.Wait, Pause: pauser(child), settings: p.settings()}
 	w.settings.Ready, w.settings.LimitMemory = child.Ready, child.LimitMemory
+	if proc.CanSeeUnread {
+		w.settings.Unread = child.Unread
+	}
 	if proc.CanMeter {
 		w.Meter = func() (WorkerUsage, error) {
 			sample, err := child.Meter()

@@ -217,6 +217,10 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
 		end.stopped = context.Cause(ctx)
 	}
 	w.Last = end.usage.Last
+	// Nothing but the job has been sent, so what is unread is part of it.
+	if end.Silent && end.stopped == nil && w.Jobs == 1 && w.Unread != nil && w.Unread() {
+		end.err = errors.Join(broker.ErrNotDelivered, end.err)
+	}
 
 	text := printed.Finish(end.stopped != nil || end.err != nil)
 	r.result.Stdout, r.result.Stderr, r.result.Truncated, r.result.Redactions = text.Stdout, text.Stderr, text.Truncated, text.Redactions

@@ -48,8 +48,9 @@ func Main() {
 	debug.SetMaxStack(maxGoStack)
 	debug.SetGCPercent(gcPercent)
 	started := heldMemory()
+	idle := started
+	s.prepared = func() { idle = heldMemory() }
 	s.limitMemory = func(budget int64) error {
-		idle := heldMemory() // which preparing has added to
 		debug.SetMemoryLimit(idle + budget/4*3)
 		return confine.LimitMemory(budget + max(0, idle-started)/2)
 	}

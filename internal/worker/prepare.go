@@ -36,6 +36,9 @@ func (s *server) prepare(p *wire.Prepare) {
 	// collection empties the allocator's caches, and the last rehearsal fills them.
 	runtime.GC()
 	rehearse(plainRehearsal)
+	if s.prepared != nil {
+		s.prepared()
+	}
 	s.send(&wire.Prepared{})
 }
 

@@ -29,6 +29,8 @@ type server struct {
 	// overdrawn, if set, reports memory that was allocated but never touched.
 	overdrawn func(budget int64) bool
 	hungUp    func()
+	// prepared, if set, is called when preparing has added to the idle worker.
+	prepared func()
 
 	send  func(wire.Message)
 	jobs  chan *job

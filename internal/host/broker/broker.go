@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/sandbox/sandbox/internal/host/hook"
@@ -36,6 +37,8 @@ type Ending struct {
 	Limit  string
 	// Unanswered reports that calls were still in progress.
 	Unanswered bool
+	// Silent reports that the stream ended before any message.
+	Silent bool
 }
 
 type phase int
@@ -85,10 +88,10 @@ func Run(ctx context.Context, in *wire.Reader, out *wire.Writer, job *wire.Job, 
 		c.phase = running
 	}
 	defer c.abandon()
-	for {
+	for first := true; ; first = false {
 		m, err := in.Read(job.DataSize + wire.Overhead)
 		if err != nil {
-			return Ending{}, err
+			return Ending{Silent: first && errors.Is(err, io.EOF)}, err
 		}
 		if done, ok := m.(*wire.Done); ok {
 			return c.finish(done)

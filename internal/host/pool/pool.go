@@ -18,7 +18,7 @@ const (
 	// next job.
 	pauseAfter = 20 * time.Millisecond
 	// refillAfter lets a short run finish before its replacement competes with it.
-	refillAfter = time.Millisecond
+	refillAfter = 3 * time.Millisecond
 )
 
 // ErrClosed is returned by a closed Pool.

@@ -40,11 +40,12 @@ func (p *Pool[Key]) Want(modules ...wire.Module) {
 	}
 }
 
-// takeSpare returns the oldest spare that holds no module but those in modules. A
-// script that escaped from the engine could read any other.
+// takeSpare returns a spare that holds no module but those in modules: a script that
+// escaped from the engine could read any other. It prefers the one that prepared
+// last, which is still in the CPU's caches.
 func (p *Pool[Key]) takeSpare(modules map[string]string) *Worker {
 	for len(p.spares) > 0 {
-		w := p.spares[0]
+		w := p.spares[0] // see prepareNext
 		p.spares = slices.Delete(p.spares, 0, 1)
 		if !slices.ContainsFunc(w.Modules, func(m wire.Module) bool { source, ok := modules[m.Name]; return !ok || source != m.Source }) {
 			return w
@@ -115,7 +116,7 @@ func (p *Pool[Key]) prepareNext(ctx context.Context) bool {
 	<-p.preparing
 	p.away--
 	if err == nil && !p.closed {
-		p.spares = slices.Insert(p.spares, min(i, len(p.spares)), w)
+		p.spares = slices.Insert(p.spares, 0, w)
 		p.scheduleSweep()
 		return true
 	}
@@ -141,6 +142,9 @@ func (w *Worker) prepare(ctx context.Context, modules []wire.Module) error {
 	}
 	if _, ok := answer.(*wire.Prepared); !ok && err == nil {
 		return wire.ErrProtocol
+	}
+	if err == nil && w.Meter != nil {
+		w.Idle, err = w.Meter()
 	}
 	return err
 }

@@ -41,6 +41,7 @@ type Handle struct {
 type Settings struct {
 	Ready       func() error      // called after the greeting
 	LimitMemory func(int64) error // called before the first job
+	Unread      func() bool       // whether the worker has left some of its input unread
 	UID, GID    int
 	Runs        int // how many jobs a worker may take
 	Spares      int
@@ -174,7 +175,7 @@ func (w *Worker) accept() error {
 	return nil
 }
 
-// Begin counts a job with the given memory budget. It fails if a spare has died.
+// Begin counts a job with the given memory budget. It may fail if a spare has died.
 func (w *Worker) Begin(memory int64) (err error) {
 	if w.Jobs++; w.Jobs > 1 {
 		return nil
@@ -182,10 +183,11 @@ func (w *Worker) Begin(memory int64) (err error) {
 	if w.LimitMemory != nil {
 		err = w.LimitMemory(memory)
 	}
-	if w.Meter != nil && err == nil {
+	// A prepared spare has been measured, and Unread will tell if it had died.
+	if w.Meter != nil && err == nil && (!w.prepared || w.Unread == nil) {
 		w.Idle, err = w.Meter()
-		w.Last = w.Idle
 	}
+	w.Last = w.Idle
 	return err
 }
 
