@@ -73,6 +73,8 @@ func (p *Pool[Key]) missing(w *Worker) (modules []wire.Module) {
 	return modules
 }
 
+func (p *Pool[Key]) unprepared(w *Worker) bool { return !w.prepared || p.missing(w) != nil }
+
 func (p *Pool[Key]) schedulePreparing() {
 	if p.preparer != nil || p.closed {
 		return
@@ -81,10 +83,12 @@ func (p *Pool[Key]) schedulePreparing() {
 		p.mu.Lock()
 		calm := time.Since(p.missedAt) >= calmAfter
 		p.mu.Unlock()
-		more := !calm || p.prepareNext(p.ctx)
+		if calm {
+			p.prepareNext(p.ctx)
+		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.preparer = nil; more && len(p.spares) > 0 {
+		if p.preparer = nil; slices.ContainsFunc(p.spares, p.unprepared) {
 			p.schedulePreparing()
 		}
 	})
@@ -98,7 +102,7 @@ func (p *Pool[Key]) prepareNext(ctx context.Context) bool {
 		return false
 	}
 	p.mu.Lock()
-	i := slices.IndexFunc(p.spares, func(w *Worker) bool { return !w.prepared || p.missing(w) != nil })
+	i := slices.IndexFunc(p.spares, p.unprepared)
 	if i < 0 {
 		<-p.preparing
 		p.mu.Unlock()
