@@ -13,6 +13,7 @@ import (
 
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/internal/host/tools"
+	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/builtin"
 )
 
@@ -124,7 +125,7 @@ func (s *Server) describeTools(set *tools.Set) string {
 		return "Tools: none."
 	}
 	text := fmt.Sprintf("Tools, %d calls a run: chain them in one script, as in `await tools.%s({…})`. A tool returns plain data, or throws.",
-		s.limits.ToolCalls, strings.ReplaceAll(names[0], "-", "_"))
+		s.limits.ToolCalls, wire.ToolAlias(names[0]))
 	if declarations := set.Declarations(); len(declarations) <= maxInlineDeclarations {
 		return text + " The comments below are the tools' own text.\n" + declarations
 	}

@@ -1,7 +1,6 @@
 package sandboxmcp
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/host/tools/schema"
 )
 
 // A runReport is the result of execute. Its keys are part of the API.
@@ -76,20 +76,20 @@ func (r runReport) result(limit int) (*mcp.CallToolResult, error) {
 func (r runReport) fit(limit int) ([]byte, error) {
 	const leastShare = 256
 	if len(r.Value)+len(r.Stdout)+len(r.Stderr) <= limit {
-		if text, err := r.encode(); err != nil || len(text) <= limit {
+		if text, err := schema.Marshal(r); err != nil || len(text) <= limit {
 			return text, err
 		}
 	}
 	keepValue := len(r.Value) <= limit
 	if keepValue {
-		text, err := r.cutTo(leastShare, true).encode()
+		text, err := schema.Marshal(r.cutTo(leastShare, true))
 		keepValue = err == nil && len(text) <= limit
 	}
-	best, err := r.cutTo(0, keepValue && len(r.Value) < leastShare).encode() // fits in leastMaxResult
+	best, err := schema.Marshal(r.cutTo(0, keepValue && len(r.Value) < leastShare)) // fits in leastMaxResult
 	for low, high := 1, limit; low <= high && err == nil; {
 		share := low + (high-low)/2
 		var text []byte
-		if text, err = r.cutTo(share, keepValue).encode(); len(text) <= limit {
+		if text, err = schema.Marshal(r.cutTo(share, keepValue)); len(text) <= limit {
 			best, low = text, share+1
 		} else {
 			high = share - 1
@@ -144,12 +144,4 @@ func keepFirst[T any](r *runReport, name string, list []T, share int, size func(
 func keepEnds[T ~string | ~[]byte](text T, n int) string {
 	head, tail := text[:n-n/3], text[len(text)-n/3:]
 	return strings.ToValidUTF8(string(head)+"[… cut …]"+string(tail), "")
-}
-
-func (r runReport) encode() ([]byte, error) {
-	var text bytes.Buffer
-	e := json.NewEncoder(&text)
-	e.SetEscapeHTML(false)
-	err := e.Encode(r)
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
 }

@@ -4,6 +4,8 @@ import (
 	"flag"
 	"io"
 	"strings"
+
+	"github.com/sandbox/sandbox/internal/host/tools"
 )
 
 // newFlags starts a command's flags. synopsis is what follows its name in the help.
@@ -105,42 +107,21 @@ func suggest(word string, names []string, otherwise string) string {
 
 // nearest returns the name that word is most likely a slip for, if any is close.
 func nearest(word string, names []string) (best string) {
-	const longest = 100 // the distance is quadratic
+	const longest = 100
 	if len(word) > longest {
 		return ""
 	}
 	word = strings.ToLower(word)
 	stem := strings.TrimLeft(word, "-")
-	least := min(3, (len(stem)+1)/3) + 1
+	limit := min(3, (len(stem)+1)/3)
+	least := limit + 1
 	for _, name := range names {
 		lower := strings.ToLower(name[:min(len(name), longest)])
-		if d := editDistance(word, lower); d < least {
+		if d := tools.Distance(word, lower, limit); d < least {
 			best, least = name, d
 		} else if best == "" && len(stem) >= 3 && strings.Contains(lower, stem) {
 			best = name
 		}
 	}
 	return best
-}
-
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-					d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-				}
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/host/tools/schema"
 )
 
 // maxPrintedDenials keeps a loop of refused requests from burying the error.
@@ -192,13 +193,11 @@ func printHint(w io.Writer, hint string) {
 
 // printJSON writes v on one line.
 func printJSON[T any](w io.Writer, v T) error {
-	var text strings.Builder
-	e := json.NewEncoder(&text)
-	e.SetEscapeHTML(false)
-	if err := e.Encode(v); err != nil {
+	text, err := schema.Marshal(v)
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, inert(text.String()))
+	_, err = io.WriteString(w, inert(string(text)+"\n"))
 	return err
 }
 

@@ -31,8 +31,8 @@ func (h *httpFlags) register(all *flag.FlagSet) {
 	c, fs := &h.front, flag.NewFlagSet("", flag.ContinueOnError)
 	c.Rate, c.MaxInFlight, c.DrainTimeout = 50, 32, 30*time.Second
 	fs.StringVar(&h.tokenFile, "token-file", "", "a `file` with a bearer token, or a name and a token, on each line; otherwise $"+tokenVariable)
-	fs.Func("allow-origin", "let web pages of this `origin` call", eachInto(&c.Origins, mcphttp.ParseOrigin))
-	fs.Func("allow-host", "accept this domain `name` in the Host header", eachInto(&c.Hosts, mcphttp.ParseHost))
+	fs.Func("allow-origin", "let web pages of this `origin` call", listOf(&c.Origins, mcphttp.ParseOrigin))
+	fs.Func("allow-host", "accept this domain `name` in the Host header", listOf(&c.Hosts, mcphttp.ParseHost))
 	fs.Func("rate", "allow each client `n` requests a second; 0 is any number (default 50)", into(&c.Rate, parseRate))
 	fs.Func("burst", "allow each client `n` requests at once (default twice --rate, and at least 10)", into(&c.Burst, parsePositive))
 	fs.Func("max-in-flight", "allow each client `n` unanswered requests (default 32)", into(&c.MaxInFlight, parsePositive))
@@ -124,12 +124,4 @@ func parseWait(text string) (time.Duration, error) {
 		return 0, nil
 	}
 	return parseDuration(text)
-}
-
-func eachInto(list *[]string, parse func(string) (string, error)) func(string) error {
-	return eachOf(func(text string) error {
-		item, err := parse(text)
-		*list = append(*list, item)
-		return err
-	})
 }

@@ -41,8 +41,7 @@ func (p *Pool[Key]) Want(modules ...wire.Module) {
 }
 
 // takeSpare returns a spare that holds no module but those in modules: a script that
-// escaped from the engine could read any other. It prefers the one that prepared
-// last, which is still in the CPU's caches.
+// escaped from the engine could read any other. Prepared spares come first.
 func (p *Pool[Key]) takeSpare(modules map[string]string) *Worker {
 	for len(p.spares) > 0 {
 		w := p.spares[0] // see prepareNext

@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"sync"
 	"time"
-
-	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // stderrGrace bounds the wait for the end of standard error, which a process
@@ -77,7 +75,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	cmd.WaitDelay = stderrGrace
 
-	p := &Process{cmd: cmd, stdin: stdin, stdout: stdout, Reader: wire.Pipe(stdout), Writer: wire.Pipe(stdin)}
+	p := &Process{cmd: cmd, stdin: stdin, stdout: stdout, Reader: direct(stdout), Writer: direct(stdin)}
 	if p.tree, err = startTree(cmd, len(spec.Command) > 0); err != nil {
 		_ = p.Close()
 		return nil, fmt.Errorf("starting a worker: %w", err)

@@ -117,7 +117,7 @@ func (s *Set) Near(name string) []string {
 	limit := min(maxEdits, 1+len(wanted)/4)
 	var byEdits [maxEdits + 1][]string
 	for _, t := range s.tools {
-		if edits := distance(wanted, plain(t.name), limit); edits <= limit {
+		if edits := Distance(wanted, plain(t.name), limit); edits <= limit {
 			byEdits[edits] = append(byEdits[edits], t.name)
 		}
 	}
@@ -130,9 +130,9 @@ func (s *Set) Near(name string) []string {
 	return near[:min(len(near), maxSuggestions)]
 }
 
-// distance counts the edits between a and b, a swap of neighbours being one. It
+// Distance counts the edits between a and b, a swap of neighbours being one. It
 // gives up with a count over limit, so its cost is linear in their length.
-func distance(a, b string, limit int) int {
+func Distance(a, b string, limit int) int {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -142,9 +142,9 @@ func distance(a, b string, limit int) int {
 	case limit == 0 || max(len(a)-len(b), len(b)-len(a)) > limit:
 		return limit + 1
 	}
-	least := min(distance(a[1:], b[1:], limit-1), distance(a[1:], b, limit-1), distance(a, b[1:], limit-1))
+	least := min(Distance(a[1:], b[1:], limit-1), Distance(a[1:], b, limit-1), Distance(a, b[1:], limit-1))
 	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		least = min(least, distance(a[2:], b[2:], limit-1))
+		least = min(least, Distance(a[2:], b[2:], limit-1))
 	}
 	return least + 1
 }

@@ -1,4 +1,4 @@
-package wire
+package proc
 
 import (
 	"io"
@@ -7,13 +7,13 @@ import (
 	"unsafe"
 )
 
-// Pipe returns a reader and writer for f, which must be a non-blocking pipe.
+// direct returns a reader and writer for f, which must be a non-blocking pipe.
 //
 // os.File tells the scheduler of each system call, in case it blocks. In a process
 // that was idle, that wakes the runtime's monitor thread, which costs as much as the
 // exchange itself. The monitor is what preempts a busy goroutine, so the process
 // must have a timer running, which wakes it too.
-func Pipe(f *os.File) io.ReadWriter {
+func direct(f *os.File) io.ReadWriter {
 	conn, err := f.SyscallConn()
 	if err != nil {
 		return f

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package proc
+
+import (
+	"io"
+	"os"
+)
+
+// direct returns f.
+func direct(f *os.File) io.ReadWriter { return f }
