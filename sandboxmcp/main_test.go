@@ -113,13 +113,15 @@ func serveAsCommand(mode string) {
 		switch r.Params.Name {
 		case "die":
 			return hangUp
+		case "huge":
+			return text(strings.Repeat("x", maxUpstreamMessage))
 		case "spawn":
 			child := exec.Command(os.Args[0], "upstream", "child")
 			child.Stdout, _ = os.OpenFile(os.Getenv("FIFO"), os.O_WRONLY, 0)
 			return text(fmt.Sprint(child.Start() == nil))
 		}
 		return text(fmt.Sprintf(`[%q,%q]`, os.Getenv("GIVEN"), os.Getenv("HOST_SECRET")))
-	}, "env", "die", "spawn").serve(os.Stdin, os.Stdout)
+	}, "env", "die", "huge", "spawn").serve(os.Stdin, os.Stdout)
 }
 
 func roomy() sandbox.Config {

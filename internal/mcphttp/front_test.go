@@ -172,6 +172,24 @@ func TestRequestsAreChecked(t *testing.T) {
 	}
 }
 
+func TestHeadersAreBounded(t *testing.T) {
+	f := start(t, func(*Config) {})
+	f.want(200, "GET /healthz", "", "X-Padding: "+strings.Repeat("x", maxHeaderBytes/2))
+	f.want(431, "GET /healthz", "", "X-Padding: "+strings.Repeat("x", maxHeaderBytes*2))
+}
+
+func TestRefusalsCannotFloodTheLog(t *testing.T) {
+	const refusals = 400 // the log would need over six minutes to take them all
+	f := start(t, func(*Config) {})
+	for range refusals {
+		f.want(401, "GET /metrics", "")
+	}
+	if n := len(f.logged); n == 0 || n >= refusals {
+		t.Errorf("%d refusals gave %d records", refusals, n)
+	}
+	f.contains(f.want(200, "GET /metrics", "", alice), `"} 400`)
+}
+
 func TestLimitsAreForEachClient(t *testing.T) {
 	f := start(t, func(c *Config) { c.Rate, c.Burst, c.MaxInFlight = 1e-6, 2, 1 })
 	reply := f.begin(alice)
