@@ -29,6 +29,21 @@ func TestNoRouteMakesCodeFromData(t *testing.T) {
 	})
 }
 
+// A realm replaces a constructor only for a program that may hold its kind of
+// function. So these scripts hold nothing else of the kind, not even an await.
+func TestNoRouteFromALoneFunction(t *testing.T) {
+	inEverySetting(t, func(s *setting) {
+		s.Modules = map[string]string{"async": `module.exports = async function () {}`}
+		for _, function := range []string{
+			`async () => {}`, `async function () {}`, `({async f() {}}).f`, `class { static async #f() {} static f = this.#f }.f`,
+			`((f = async () => {}) => f)()`, `class { static f = async () => {} }.f`, `function* () {}`, `async function* () {}`,
+			`require("async")`, `fetch`, `Response.prototype.text`, `require("assert").rejects`, `require("events").once`,
+		} {
+			s.expect(`"EvalError"`, fmt.Sprintf(`try { (%s)["con" + "structor"]("1"); return "it compiled" } catch (e) { return e.name }`, function))
+		}
+	})
+}
+
 func TestNothingLeadsToTheHostsModules(t *testing.T) {
 	inEverySetting(t, func(s *setting) {
 		s.expect("[]", `["child_process", "node:child_process", "net", "dgram", "dns", "http", "tls", "vm", "v8", "worker_threads", "module",

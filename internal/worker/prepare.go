@@ -29,7 +29,8 @@ func (s *server) prepare(p *wire.Prepare) {
 	if len(p.Modules) > 0 {
 		rehearse(libraryRehearsal)
 	}
-	s.realm.AllowGenerators()
+	s.realm.Expect(realm.Anything)
+	s.realm.Preload("Array", "JSON", "Map", "Math", "Number", "Object", "Promise", "Set", "String", "Symbol", "console")
 	rehearse(typeScriptRehearsal)
 	rehearse(plainRehearsal)
 	// What is freed stays mapped, so the job allocates without page faults. The

@@ -1,7 +1,7 @@
 // Package compile turns a script's source, JavaScript or TypeScript, into a goja program.
 //
-// Running the program gives an async function. The engine calls it with one
-// argument, an object of hooks that the script cannot name:
+// Running the program gives a function, async if the script awaits. The engine
+// calls it with one argument, an object of hooks that the script cannot name:
 //
 //	value(v)               the value of the last statement, if that is an expression
 //	exportDefault(v)       the default export
@@ -73,8 +73,10 @@ type Unit struct {
 	Module bool
 	// CallValue reports that the script is only a function expression.
 	CallValue bool
-	// NoGenerators reports that Program is known to hold no generator function.
-	NoGenerators bool
+	// Awaits reports that Program gives an async function.
+	Awaits bool
+	// NoAsync and NoGenerators report that Program is known to hold no such function.
+	NoAsync, NoGenerators bool
 
 	file     *file.File // which each function of Program refers to
 	source   *source

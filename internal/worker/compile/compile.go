@@ -153,7 +153,8 @@ func parseFile(name string, t text) (_ *parsed, f *failure) {
 // emit compiles a linked tree.
 func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 	defer survive(&f)
-	entry, prelude := entryPoint(p.wrapper), p.prelude
+	function, prelude := entryPoint(p.wrapper), p.prelude
+	var entry ast.Expression = function
 	if c.module.present {
 		// A strict function around the script makes its top-level this undefined.
 		strict := &ast.StringLiteral{Idx: 1, Literal: `"use strict"`, Value: "use strict"}
@@ -174,16 +175,26 @@ func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 		return nil, engineFailure(p.text, err)
 	}
 	code := p.text.code
-	return &Unit{Program: program, NoGenerators: !hasGenerator(entry), file: p.program.File, source: c.source, compiled: p.text, lines: sync.OnceValue(func() *lineIndex { return indexLines(code) })}, nil
+	unit := &Unit{
+		Program: program, Awaits: function.Async, file: p.program.File, source: c.source, compiled: p.text,
+		lines: sync.OnceValue(func() *lineIndex { return indexLines(code) }),
+	}
+	unit.NoAsync, unit.NoGenerators = lacksFunctions(entry)
+	return unit, nil
 }
 
-func hasGenerator(root ast.Node) (found bool) {
+func lacksFunctions(root ast.Node) (noAsync, noGenerators bool) {
+	noAsync, noGenerators = true, true
 	syntax.Walk(root, func(n ast.Node) bool {
-		f, ok := n.(*ast.FunctionLiteral)
-		found = found || ok && f.Generator
-		return !found
+		switch f := n.(type) {
+		case *ast.FunctionLiteral:
+			noAsync, noGenerators = noAsync && !f.Async, noGenerators && !f.Generator
+		case *ast.ArrowFunctionLiteral:
+			noAsync = noAsync && !f.Async
+		}
+		return noAsync || noGenerators
 	})
-	return found
+	return noAsync, noGenerators
 }
 
 func engineFailure(t text, err error) *failure {

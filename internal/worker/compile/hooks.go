@@ -40,12 +40,12 @@ func declare(kind token.Token, at file.Idx, target ast.BindingTarget, value ast.
 
 // entryPoint makes the function that the engine calls. It is an arrow, because
 // an ordinary function would hand the hooks to the script as arguments[0].
-func entryPoint(wrapper *ast.FunctionLiteral) ast.Expression {
+func entryPoint(wrapper *ast.FunctionLiteral) *ast.ArrowFunctionLiteral {
 	at := wrapper.Function
 	return &ast.ArrowFunctionLiteral{
 		Start: at,
 		End:   wrapper.Body.RightBrace + 1,
-		Async: true,
+		Async: awaits(wrapper.Body),
 		ParameterList: &ast.ParameterList{Opening: at, Closing: at, List: []*ast.Binding{
 			{Target: identifier(hooksName, at)},
 			{Target: identifier(chainName, at)},

@@ -133,11 +133,7 @@ func (s *run) start() {
 		}
 		s.Job.Input = nil
 	}
-	load := s.RunProgram
-	if s.unit.NoGenerators {
-		load = s.RunWithoutGenerators
-	}
-	entry := load(s.unit.Program)
+	entry := s.RunProgram(s.unit.Program, realm.Holds{Async: !s.unit.NoAsync, Generators: !s.unit.NoGenerators})
 	if s.session == nil {
 		s.Define(s.VM.GlobalObject(), "input", s.input)
 	} else {
@@ -145,30 +141,40 @@ func (s *run) start() {
 		s.Resume()
 		entry = s.Call(entry, goja.Undefined(), s.session.object)
 	}
-	body := s.Call(entry, goja.Undefined(), s.hooks())
-	s.await(body, s.bodyDone)
+	hooks := s.hooks()
+	var body goja.Value
+	switch thrown := s.VM.Try(func() { body = s.Call(entry, goja.Undefined(), hooks) }); {
+	case thrown != nil:
+		s.reject(thrown.Value())
+	case s.unit.Awaits:
+		s.await(body.(*goja.Object), s.bodyDone)
+	default:
+		s.resolve(body, s.bodyDone)
+	}
 }
 
-// await calls next with the value of v. If that is known now it does so at once,
-// so that a throw stops the script before its queued microtasks, as in Node.
-func (s *run) await(v goja.Value, next func(goja.Value)) {
-	o, ok := v.(*goja.Object)
-	if !ok {
+// await calls next with the value of a promise. If that is known now it does so at
+// once, so that a throw stops the script before its queued microtasks, as in Node.
+func (s *run) await(promise *goja.Object, next func(goja.Value)) {
+	switch p := realm.AsPromise(promise); p.State() {
+	case goja.PromiseStateFulfilled:
+		next(p.Result())
+	case goja.PromiseStateRejected:
+		s.Then(promise, nil, func(goja.Value) {}) // reported here, so not again as unhandled
+		s.reject(p.Result())
+	default:
+		s.then(promise, func(v goja.Value) { s.Guard(func() { next(v) }) })
+	}
+}
+
+// resolve calls next with v, or with what v settles to if it may be a thenable. Most
+// scripts have no promise, and this spares the engine from making the class.
+func (s *run) resolve(v goja.Value, next func(goja.Value)) {
+	if o, ok := v.(*goja.Object); ok && o.Get("then") != nil {
+		s.then(v, func(v goja.Value) { s.Guard(func() { next(v) }) })
+	} else {
 		next(v)
-		return
 	}
-	if p := realm.AsPromise(o); p != nil {
-		switch p.State() {
-		case goja.PromiseStateFulfilled:
-			next(p.Result())
-			return
-		case goja.PromiseStateRejected:
-			s.Then(o, nil, func(goja.Value) {}) // reported here, so not again as unhandled
-			s.reject(p.Result())
-			return
-		}
-	}
-	s.then(o, func(v goja.Value) { s.Guard(func() { next(v) }) })
 }
 
 // then calls next or reject when v settles, unless the run is over by then.
@@ -203,12 +209,7 @@ func (s *run) bodyDone(returned goja.Value) {
 	if _, callable := goja.AssertFunction(v); callable && call {
 		v, s.implicit = s.Call(v, goja.Undefined(), s.input), false
 	}
-	settle := func(v goja.Value) { s.value = v }
-	if _, ok := v.(*goja.Object); ok {
-		s.then(v, settle)
-	} else {
-		settle(v)
-	}
+	s.resolve(v, func(v goja.Value) { s.value = v })
 }
 
 func (s *run) result() *wire.Done {

@@ -14,7 +14,8 @@ import (
 type Library struct {
 	Name string
 	// Globals and Modules name the exports that are globals, and those that
-	// scripts can import (with or without "node:").
+	// scripts can import (with or without "node:"). A standard global that is
+	// listed but not exported stays the engine's, which Load may change in place.
 	Globals, Modules []string
 	// Load makes the exports, once in each realm that needs them.
 	Load func(*Realm) *goja.Object
@@ -24,18 +25,14 @@ type Library struct {
 }
 
 // Amended returns a Library that changes one of the engine's global objects when a
-// script first reads it. amend gives what the script gets. It suits only an object
-// that nothing but its global leads to.
+// script first reads it. amend gives what the script gets. Nothing that guards the
+// host may rest on it, as a constructor can also be reached from its instances.
 func Amended(global string, amend func(r *Realm, original *goja.Object) *goja.Object) Library {
 	return Library{
 		Name: global, Globals: []string{global},
-		Patch: func(r *Realm) {
-			r.withheld[global] = r.VM.GlobalObject().Get(global).(*goja.Object)
-			_ = r.VM.GlobalObject().Delete(global) // cannot fail in a new realm
-		},
 		Load: func(r *Realm) *goja.Object {
 			exports := r.VM.CreateObject(nil)
-			r.Put(exports, global, amend(r, r.withheld[global]))
+			r.Put(exports, global, amend(r, r.Standard(global)))
 			return exports
 		},
 	}
@@ -103,39 +100,11 @@ func (r *Realm) BuiltinModule(name string) goja.Value {
 // Forward gives o a method that loads a library when first called, and then
 // calls the named export with the same this and arguments.
 func (r *Realm) Forward(o *goja.Object, method string, length int, library, export string) {
-	r.Define(o, method, r.Function(method, length, func(call goja.FunctionCall) goja.Value {
+	fn := r.Function(method, length, func(call goja.FunctionCall) goja.Value {
 		return r.Call(r.Library(library).Get(export), call.This, call.Arguments...)
-	}))
+	})
+	_ = o.DefineDataProperty(method, fn, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // fails only if the script froze o
 }
-
-func (r *Realm) installLibraries() {
-	_ = r.VM.GlobalObject().SetPrototype(r.VM.NewDynamicObject(lazyGlobals{r}))
-	for _, lib := range r.catalog.libraries {
-		if lib.Patch != nil {
-			lib.Patch(r)
-		}
-	}
-}
-
-// lazyGlobals is the global object's prototype. The first read of a library's
-// global makes it an own property, so a new realm pays nothing for each name.
-type lazyGlobals struct{ r *Realm }
-
-func (g lazyGlobals) Get(name string) goja.Value {
-	lib := g.r.catalog.globals[name]
-	if lib == nil {
-		return nil
-	}
-	v := g.r.Library(lib.Name).Get(name)
-	// This fails only if the script froze the global object; it still gets v.
-	_ = g.r.VM.GlobalObject().DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
-	return v
-}
-
-func (g lazyGlobals) Has(name string) bool      { return g.r.catalog.globals[name] != nil }
-func (lazyGlobals) Set(string, goja.Value) bool { return false }
-func (lazyGlobals) Delete(string) bool          { return false }
-func (lazyGlobals) Keys() []string              { return nil }
 
 // A Source is a built-in written in JavaScript. Its text is the body of a strict
 // function with three parameters: exports, the object to fill; native, the Go
@@ -146,9 +115,11 @@ type Source struct {
 
 	once    sync.Once
 	program *goja.Program
+	holds   Holds
 }
 
 func (s *Source) compile() {
+	s.holds = Holds{Async: strings.Contains(s.Text, "async"), Generators: strings.Contains(s.Text, "*")}
 	text := `(function (exports, native, library) {"use strict";` + s.Text + "\n})"
 	tree, err := goja.Parse(builtinPrefix+s.Name, text, parser.WithDisableSourceMaps)
 	if err == nil {
@@ -172,26 +143,8 @@ func (r *Realm) Evaluate(s *Source, natives map[string]Native) *goja.Object {
 	library := r.Function("library", 1, func(call goja.FunctionCall) goja.Value {
 		return r.Library(call.Argument(0).String())
 	})
-	if strings.Contains(s.Text, "*") {
-		r.AllowGenerators()
-	}
-	r.Call(r.RunWithoutGenerators(s.program), goja.Undefined(), exports, native, library)
+	r.Call(r.RunProgram(s.program, s.holds), goja.Undefined(), exports, native, library)
 	return exports
-}
-
-// RunProgram runs p, and lets whatever it throws travel on.
-func (r *Realm) RunProgram(p *goja.Program) goja.Value {
-	r.AllowGenerators()
-	return r.RunWithoutGenerators(p)
-}
-
-// RunWithoutGenerators is RunProgram for a program that holds no generator function.
-func (r *Realm) RunWithoutGenerators(p *goja.Program) goja.Value {
-	v, err := r.VM.RunProgram(p)
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 // Catalog returns the realm's libraries.

@@ -38,7 +38,7 @@ type Realm struct {
 
 	catalog    *Catalog
 	loaded     map[string]*goja.Object
-	withheld   map[string]*goja.Object // see Amended
+	globals    globals
 	intrinsics map[string]goja.Value
 	sources    *sources
 	codegen    codegen
@@ -58,7 +58,6 @@ func New(catalog *Catalog) *Realm {
 		VM:         goja.New(),
 		catalog:    catalog,
 		loaded:     map[string]*goja.Object{},
-		withheld:   map[string]*goja.Object{},
 		intrinsics: map[string]goja.Value{},
 		sources:    &sources{byName: map[string]script{}},
 	}
@@ -66,9 +65,14 @@ func New(catalog *Catalog) *Realm {
 	r.VM.SetParserOptions(parser.WithDisableSourceMaps)
 	r.VM.SetTimeSource(r.Now)
 	r.VM.SetPromiseRejectionTracker(r.trackRejection)
+	r.replaceGlobalObject()
 	r.prepareTurns()
 	r.forbidCodeGeneration()
-	r.installLibraries()
+	for _, lib := range catalog.libraries {
+		if lib.Patch != nil {
+			lib.Patch(r)
+		}
+	}
 	return r
 }
 
@@ -212,6 +216,10 @@ func (r *Realm) Intrinsic(path string) goja.Value {
 	}
 	v = r.VM.GlobalObject()
 	for name := range strings.SplitSeq(path, ".") {
+		if v == goja.Value(r.VM.GlobalObject()) && isStandard(name) {
+			v = r.globals.make(name) // whatever the script has done to its global
+			continue
+		}
 		if v = v.ToObject(r.VM).Get(name); v == nil {
 			v = goja.Undefined()
 		}

@@ -2,17 +2,15 @@ package realm
 
 import (
 	"cmp"
-	_ "embed" // for bootstrap.js
 	"errors"
 	"reflect"
 
 	"github.com/dop251/goja"
 )
 
-//go:embed bootstrap.js
-var bootstrapText string
-
-var bootstrap = Source{Name: "bootstrap", Text: bootstrapText}
+// goja drains the microtask queue whenever a call from Go returns to an empty
+// stack. This keeps one frame on the stack for the whole of a turn.
+var anEntrance = fragment("(turn) => turn()")
 
 // Uncaught ends a run in which a value was thrown, or a promise rejected, and
 // nothing handled it.
@@ -33,10 +31,9 @@ var ErrInterrupted = errors.New("interrupted")
 
 // turn is the state of a run between and during callbacks.
 type turn struct {
-	bootstrap *goja.Object
-	enter     goja.Callable
-	body      goja.Value // a native that calls task
-	task      func()
+	enter goja.Callable
+	body  goja.Value // a native that calls task
+	task  func()
 
 	ticks     []func()
 	rejected  []*goja.Promise // in the order of their rejection
@@ -53,8 +50,7 @@ func (t *turn) reset() {
 
 func (r *Realm) prepareTurns() {
 	t := &r.turn
-	t.bootstrap = r.Evaluate(&bootstrap, nil)
-	t.enter, _ = goja.AssertFunction(t.bootstrap.Get("enter"))
+	t.enter, _ = goja.AssertFunction(r.run(anEntrance()))
 	t.body = r.Function("", 0, func(goja.FunctionCall) goja.Value {
 		t.task()
 		return goja.Undefined()

@@ -1,6 +1,7 @@
 package intl
 
 import (
+	"math/big"
 	"slices"
 	"strconv"
 
@@ -12,19 +13,31 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
+// TypedArrays gives them the toLocaleString of arrays.
+var TypedArrays = realm.Library{
+	Name: "typed arrays",
+	Globals: []string{
+		"Int8Array", "Int16Array", "Int32Array", "Uint8Array", "Uint8ClampedArray", "Uint16Array", "Uint32Array",
+		"Float16Array", "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array",
+	},
+	Load: func(r *realm.Realm) *goja.Object {
+		shared := r.Standard("Uint8Array").Get("prototype").(*goja.Object).Prototype()
+		r.Define(shared, "toLocaleString", r.Function("toLocaleString", 0, (&service{r: r}).arrayToLocaleString))
+		return r.VM.CreateObject(nil)
+	},
+}
+
 func patch(r *realm.Realm) {
 	s := &service{r: r}
-	prototype := func(class string) *goja.Object {
-		return r.VM.Get(class).(*goja.Object).Get("prototype").(*goja.Object)
-	}
+	// Going by a value spares the engine from making the constructors.
+	prototype := func(example goja.Value) *goja.Object { return example.ToObject(r.VM).Prototype() }
 	define := func(o *goja.Object, name string, length int, fn realm.Native) {
 		r.Define(o, name, r.Function(name, length, fn))
 	}
-	define(prototype("Number"), "toLocaleString", 0, s.numberToLocaleString("Number", goja.IsNumber))
-	define(prototype("BigInt"), "toLocaleString", 0, s.numberToLocaleString("BigInt", goja.IsBigInt))
-	define(prototype("Array"), "toLocaleString", 0, s.arrayToLocaleString)
-	define(prototype("Uint8Array").Prototype(), "toLocaleString", 0, s.arrayToLocaleString)
-	text := prototype("String")
+	define(prototype(goja.NaN()), "toLocaleString", 0, s.numberToLocaleString("Number", goja.IsNumber))
+	define(prototype(r.VM.ToValue(new(big.Int))), "toLocaleString", 0, s.numberToLocaleString("BigInt", goja.IsBigInt))
+	define(prototype(r.VM.NewArray()), "toLocaleString", 0, s.arrayToLocaleString)
+	text := prototype(r.VM.ToValue(""))
 	define(text, "localeCompare", 1, s.localeCompare())
 	define(text, "toLocaleUpperCase", 0, s.changeCase("Upper", cases.Upper))
 	define(text, "toLocaleLowerCase", 0, s.changeCase("Lower", cases.Lower))

@@ -29,6 +29,20 @@ var Library = realm.Library{
 	Patch:   patch,
 }
 
+// Symbol and Array add what goja's lack.
+var (
+	Symbol = realm.Amended("Symbol", func(_ *realm.Realm, symbol *goja.Object) *goja.Object {
+		for _, name := range []string{"dispose", "asyncDispose"} {
+			_ = symbol.DefineDataProperty(name, goja.NewSymbol("Symbol."+name), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE)
+		}
+		return symbol
+	})
+	Array = realm.Amended("Array", func(r *realm.Realm, array *goja.Object) *goja.Object {
+		r.Forward(array, "fromAsync", 1, "language", "fromAsync")
+		return array
+	})
+)
+
 func load(r *realm.Realm) *goja.Object {
 	return r.Evaluate(&languageSource, map[string]realm.Native{
 		"loadRegExp": func(goja.FunctionCall) goja.Value {
@@ -54,11 +68,6 @@ var raiseBacktrackingLimit = sync.OnceFunc(func() {
 
 func patch(r *realm.Realm) {
 	raiseBacktrackingLimit()
-	symbol := r.Intrinsic("Symbol").(*goja.Object)
-	for _, name := range []string{"dispose", "asyncDispose"} {
-		_ = symbol.DefineDataProperty(name, goja.NewSymbol("Symbol."+name), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE)
-	}
-	r.Forward(r.Intrinsic("Array").(*goja.Object), "fromAsync", 1, "language", "fromAsync")
 	patchErrors(r)
 }
 
@@ -67,7 +76,7 @@ func patch(r *realm.Realm) {
 const maxErrorNesting = 64
 
 func patchErrors(r *realm.Realm) {
-	class := r.Intrinsic("Error").(*goja.Object)
+	class := r.Standard("Error")
 	r.Define(class, "captureStackTrace", r.Function("captureStackTrace", 2, func(call goja.FunctionCall) goja.Value {
 		target, ok := call.Argument(0).(*goja.Object)
 		if !ok {

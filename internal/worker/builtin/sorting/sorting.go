@@ -14,7 +14,7 @@ import (
 
 // Library leaves all but ordinary arrays and ordinary functions to the engine.
 var Library = realm.Library{Name: "sorting", Patch: func(r *realm.Realm) {
-	prototype := r.Intrinsic("Array.prototype").(*goja.Object)
+	prototype := r.VM.NewArray().Prototype()
 	replace := func(name string, deliver func(array *goja.Object, sorted []goja.Value) goja.Value) {
 		engine := prototype.Get(name)
 		r.Define(prototype, name, r.Function(name, 1, func(call goja.FunctionCall) goja.Value {

@@ -16,7 +16,7 @@
   let kind = "none";
   let result;
   let ended = false;
-  script({
+  const hooks = {
     value(v) {
       if (kind !== "default") [kind, result] = ["value", v];
     },
@@ -38,7 +38,8 @@
       report.errors++;
       return v;
     },
-  })
+  };
+  (async () => script(hooks))()
     .then(async (returned) => {
       if (!ended) [kind, result] = ["return", returned];
       if (typeof result === "function" && (callValue || kind === "default")) result = result(input);
