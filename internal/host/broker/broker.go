@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/sandbox/sandbox/internal/host/hook"
 	"github.com/sandbox/sandbox/internal/wire"
@@ -55,17 +56,21 @@ const maxDenials = 1024
 
 type conversation struct {
 	ctx     context.Context
+	in      *wire.Reader
 	out     *wire.Writer
 	handler Handler
 	phase   phase
 	output  int64 // bytes that the worker may still print
 	lastID  int
+	frame   int64 // the most that a message may take
+	heard   bool  // a message has come
 
 	sending sync.Mutex // held while a reply is written
 	mu      sync.Mutex
 	over    bool
 	calls   map[int]context.CancelFunc
 	denials []denial
+	quick   int // how many calls in a row were quick
 }
 
 type denial struct {
@@ -80,7 +85,7 @@ func Run(ctx context.Context, in *wire.Reader, out *wire.Writer, job *wire.Job, 
 	if err := out.Write(job); err != nil {
 		return Ending{}, fmt.Errorf("%w: %w", ErrNotDelivered, err)
 	}
-	c := &conversation{ctx: ctx, out: out, handler: handler, output: job.OutputSize + wire.Overhead}
+	c := &conversation{ctx: ctx, in: in, out: out, handler: handler, output: job.OutputSize + wire.Overhead, frame: job.DataSize + wire.Overhead}
 	switch job.Review {
 	case wire.ReviewFindings:
 		c.phase = unsure
@@ -88,38 +93,56 @@ func Run(ctx context.Context, in *wire.Reader, out *wire.Writer, job *wire.Job, 
 		c.phase = running
 	}
 	defer c.abandon()
-	for first := true; ; first = false {
-		m, err := in.Read(job.DataSize + wire.Overhead)
+	work, ending, err := c.read()
+	if work != nil {
+		return c.readInTurns(work)
+	}
+	return ending, err
+}
+
+// read serves the worker's messages until the conversation ends, or until there is
+// a call that is best done in place. One goroutine reads at a time.
+func (c *conversation) read() (inPlace func(), _ Ending, _ error) {
+	for {
+		m, err := c.in.Read(c.frame)
 		if err != nil {
-			return Ending{Silent: first && errors.Is(err, io.EOF)}, err
+			return nil, Ending{Silent: !c.heard && errors.Is(err, io.EOF)}, err
 		}
+		c.heard = true
 		if done, ok := m.(*wire.Done); ok {
-			return c.finish(done)
+			ending, err := c.finish(done)
+			return nil, ending, err
 		}
-		if err := c.handle(m); err != nil {
-			return Ending{}, err
+		switch work, err := c.handle(m); {
+		case err != nil:
+			return nil, Ending{}, err
+		case work != nil && c.suitsInPlace():
+			return work, Ending{}, nil
+		case work != nil:
+			go work()
 		}
 	}
 }
 
 func violation(what string) error { return fmt.Errorf("%w: %s", wire.ErrProtocol, what) }
 
-func (c *conversation) handle(m wire.Message) error {
+// handle acts on m. For a call, it returns the work that answers it.
+func (c *conversation) handle(m wire.Message) (work func(), _ error) {
 	if analysis, ok := m.(*wire.Analysis); ok && c.phase <= unsure {
 		c.phase = refused
 		if c.handler.Review(analysis) {
 			c.phase = running
 		}
-		return c.out.Write(&wire.Proceed{Run: c.phase == running})
+		return nil, c.out.Write(&wire.Proceed{Run: c.phase == running})
 	}
 	if c.phase != unsure && c.phase != running {
-		return violation("a message from a script that has not been accepted")
+		return nil, violation("a message from a script that has not been accepted")
 	}
 	c.phase = running
 	switch m := m.(type) {
 	case *wire.Output:
 		if c.output -= int64(len(m.Text)); len(m.Text) == 0 || len(m.Text) > wire.MaxOutputChunk || c.output < 0 {
-			return violation("output beyond its bounds")
+			return nil, violation("output beyond its bounds")
 		}
 		c.handler.Output(m)
 	case *wire.Call:
@@ -131,27 +154,27 @@ func (c *conversation) handle(m wire.Message) error {
 			cancel()
 		}
 	default:
-		return violation("an unexpected message")
+		return nil, violation("an unexpected message")
 	}
-	return nil
+	return nil, nil
 }
 
-func (c *conversation) call(m *wire.Call) error {
+func (c *conversation) call(m *wire.Call) (work func(), _ error) {
 	c.mu.Lock()
 	full := len(c.calls) >= wire.MaxCalls
 	c.mu.Unlock()
 	if c.lastID++; m.ID != c.lastID {
-		return violation("a call out of sequence")
+		return nil, violation("a call out of sequence")
 	}
 	if full {
-		return violation("too many calls at once")
+		return nil, violation("too many calls at once")
 	}
 	if c.ctx.Err() != nil {
-		return nil
+		return nil, nil
 	}
 	task, err := c.handler.Call(m)
 	if err != nil {
-		return violation(err.Error())
+		return nil, violation(err.Error())
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
 	c.mu.Lock()
@@ -160,26 +183,29 @@ func (c *conversation) call(m *wire.Call) error {
 	}
 	c.calls[m.ID] = cancel
 	c.mu.Unlock()
-	go func() {
+	return func() {
 		defer cancel()
+		began := time.Now()
 		// This stands if the user's code ends the goroutine.
 		answer := Answer{Reply: wire.Reply{Fault: wire.Fault{Code: "ERR_HOST", Message: "the request failed"}}}
-		defer func() { c.reply(m.ID, &answer) }()
+		defer func() { c.reply(m.ID, &answer, time.Since(began)) }()
 		_ = hook.Guard(func() error {
 			answer = task(ctx)
 			return nil
 		})
-	}()
-	return nil
+	}, nil
 }
 
 // reply frees the call's slot only when its turn to be written has come, so a
 // worker that never reads cannot pile up replies.
-func (c *conversation) reply(id int, answer *Answer) {
+func (c *conversation) reply(id int, answer *Answer, took time.Duration) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	c.mu.Lock()
 	delete(c.calls, id)
+	if c.quick++; took > quickCall {
+		c.quick = 0
+	}
 	if answer.Fault.Denied {
 		c.denials = append(c.denials[max(0, len(c.denials)+1-maxDenials):], denial{id, answer.Limit})
 	}

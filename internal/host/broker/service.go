@@ -19,7 +19,7 @@ type Service interface {
 	Close() int
 }
 
-// A Task does what a call asked for. It runs on a goroutine of its own, and its
+// A Task does what a call asked for. It may block, or end its goroutine. Its
 // context ends with the run, or when the script aborts the call.
 type Task func(context.Context) Answer
 
