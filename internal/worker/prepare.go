@@ -21,6 +21,12 @@ const (
 		"for (const {x} of a) n += Math.abs(x * 2); console.log(a, JSON.stringify(a)); [await n, a.reduce(t => t + 1, 0)]"
 )
 
+// The job's own realm makes these ahead of time.
+var (
+	commonGlobals  = []string{"Array", "JSON", "Map", "Math", "Number", "Object", "Promise", "Set", "String", "Symbol", "console"}
+	libraryGlobals = []string{"Buffer", "DataView", "Date", "Reflect", "RegExp", "TypeError", "Uint8Array", "WeakMap"}
+)
+
 // prepare is what a spare does while it waits. It runs nothing of the modules.
 func (s *server) prepare(p *wire.Prepare) {
 	for _, m := range p.Modules {
@@ -28,9 +34,10 @@ func (s *server) prepare(p *wire.Prepare) {
 	}
 	if len(p.Modules) > 0 {
 		rehearse(libraryRehearsal)
+		s.realm.Preload(libraryGlobals...)
 	}
 	s.realm.Expect(realm.Anything)
-	s.realm.Preload("Array", "JSON", "Map", "Math", "Number", "Object", "Promise", "Set", "String", "Symbol", "console")
+	s.realm.Preload(commonGlobals...)
 	rehearse(typeScriptRehearsal)
 	rehearse(plainRehearsal)
 	// What is freed stays mapped, so the job allocates without page faults. The

@@ -64,7 +64,6 @@ func ServeInProcess(conn io.ReadWriteCloser) {
 }
 
 func (s *server) serve(out io.Writer, hello *wire.Hello) error {
-	s.realm = realm.New(builtin.Catalog())
 	hello.Version = wire.Version
 	if _, err := io.WriteString(out, wire.Magic); err != nil {
 		return err
@@ -72,6 +71,7 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 	if err := s.out.Write(hello); err != nil {
 		return err
 	}
+	s.realm = realm.New(builtin.Catalog()) // while the host answers
 	// Errors are ignored: when the stream breaks, listen ends the job.
 	s.send = func(m wire.Message) { _ = s.out.Write(m) }
 	s.jobs = make(chan *job, 1)

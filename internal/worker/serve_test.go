@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/sandbox/sandbox/internal/worker/builtin"
@@ -12,6 +13,15 @@ func BenchmarkNewRealm(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		realm.New(builtin.Catalog())
+	}
+}
+
+// Preloading comes before there is a job, so no library may need one to load.
+func TestPreloadedRealm(t *testing.T) {
+	r := realm.New(builtin.Catalog())
+	r.Preload(slices.Concat(commonGlobals, libraryGlobals)...)
+	if v, err := r.VM.RunString(`Buffer.from(JSON.stringify([new Date(0)])).length`); err != nil || v.ToInteger() != 28 {
+		t.Errorf("got %v, %v", v, err)
 	}
 }
 

@@ -1,18 +1,43 @@
 package admit
 
 import (
-	"os"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // CanMeasurePressure reports whether Config.MemoryPressure works on this system.
 const CanMeasurePressure = true
 
-func systemPressure() func() (float64, bool) {
-	return (&system{root: "/"}).pressure
+// machine is shared by all gates, so that a new one need not find the cgroups again.
+var machine = recent{read: (&system{root: "/"}).pressure}
+
+func systemPressure() func() (float64, bool) { return machine.pressure }
+
+// recent keeps a reading for half of a gate's interval.
+type recent struct {
+	read func() (float64, bool)
+
+	mu      sync.Mutex
+	taken   time.Time
+	percent float64
+	ok      bool
+}
+
+func (r *recent) pressure() (percent float64, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now := time.Now(); now.Sub(r.taken) >= pollInterval/2 {
+		r.taken = now
+		r.percent, r.ok = r.read()
+	}
+	return r.percent, r.ok
 }
 
 // system reads memory use from the kernel's files. It is not safe for concurrent use.
@@ -134,12 +159,25 @@ func namesMemory(list string) bool {
 }
 
 // readText returns a file's text, or nothing: most of these files are optional.
+// A run may be waiting, and os.ReadFile makes twice as many system calls.
 func readText(dir, name string) string {
-	data, err := os.ReadFile(filepath.Join(dir, name))
+	fd, err := unix.Open(filepath.Join(dir, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
-	return string(data)
+	defer unix.Close(fd)
+	var text strings.Builder
+	for buffer := make([]byte, 4096); ; {
+		switch n, err := unix.Read(fd, buffer); {
+		case errors.Is(err, unix.EINTR):
+		case err != nil:
+			return ""
+		case n == 0:
+			return text.String()
+		default:
+			text.Write(buffer[:n])
+		}
+	}
 }
 
 // field returns the number after key, in text that has a key and a number on each line.

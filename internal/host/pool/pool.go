@@ -17,8 +17,9 @@ const (
 	// is not trusted to stay idle; what it spends until then counts against its
 	// next job.
 	pauseAfter = 20 * time.Millisecond
-	// refillAfter lets a short run finish before its replacement competes with it.
-	refillAfter = 3 * time.Millisecond
+	// A spare is replaced when its run ends, so that the two do not compete. A long run
+	// is not waited for, least of all if it took the last spare.
+	refillAfter, refillLastAfter = 20 * time.Millisecond, 3 * time.Millisecond
 )
 
 // ErrClosed is returned by a closed Pool.
@@ -76,7 +77,11 @@ func (p *Pool[Key]) Take(ctx context.Context, key Key, modules map[string]string
 	p.lastTake = time.Now()
 	w := p.takeUsed(key)
 	if w == nil && p.warm {
-		time.AfterFunc(refillAfter, p.refill)
+		wait := refillAfter
+		if len(p.spares) <= 1 {
+			wait = refillLastAfter
+		}
+		time.AfterFunc(wait, p.refill)
 	}
 	if w == nil {
 		if w = p.takeSpare(modules); w == nil {
@@ -213,17 +218,20 @@ func (p *Pool[Key]) Release(w *Worker, key Key) {
 	p.scheduleSweep()
 }
 
-// Discard ends a worker. A Pool that has been used only once waits for it, so
-// that nothing is left behind; others do not make the caller wait.
+// Discard ends a worker, and does not wait for it. A Pool that has been used only
+// once kills it first, since its program may be about to exit.
 func (p *Pool[Key]) Discard(w *Worker) {
 	p.mu.Lock()
 	warm := p.warm
 	p.mu.Unlock()
-	if warm {
-		go p.end(w)
-	} else {
-		p.end(w)
+	if !warm {
+		w.Stop()
 	}
+	go func() {
+		if p.end(w); warm {
+			p.refill()
+		}
+	}()
 }
 
 func (p *Pool[Key]) end(w *Worker) {

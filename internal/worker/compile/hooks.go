@@ -45,7 +45,7 @@ func entryPoint(wrapper *ast.FunctionLiteral) *ast.ArrowFunctionLiteral {
 	return &ast.ArrowFunctionLiteral{
 		Start: at,
 		End:   wrapper.Body.RightBrace + 1,
-		Async: awaits(wrapper.Body),
+		Async: wrapper.Async,
 		ParameterList: &ast.ParameterList{Opening: at, Closing: at, List: []*ast.Binding{
 			{Target: identifier(hooksName, at)},
 			{Target: identifier(chainName, at)},

@@ -42,7 +42,8 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 	if f := l.unmark(); f != nil {
 		return nil, f
 	}
-	module, callValue := c.module.present || awaits(p.wrapper.Body), l.isOnlyFunction()
+	p.wrapper.Async = awaits(p.wrapper.Body)
+	module, callValue := c.module.present || p.wrapper.Async, l.isOnlyFunction()
 	if inspect := c.inspect; inspect != nil {
 		c.inspect = nil
 		tree := Tree{Body: p.wrapper, Imports: l.imports(), Position: l.position}
@@ -58,7 +59,7 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 	if f == nil && c.session != nil {
 		// Only the first compilation could find fault with the declarations.
 		l.share()
-		p.shared = true
+		p.shared, p.wrapper.Async = true, awaits(p.wrapper.Body)
 		unit, f = c.emit(p)
 	}
 	if f != nil {

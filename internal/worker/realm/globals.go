@@ -56,10 +56,15 @@ func (r *Realm) Standard(name string) *goja.Object {
 	return r.globals.engine.Get(name).(*goja.Object)
 }
 
-// Preload makes the named globals now, so that a script's first read of each is quick.
+// Preload makes the named globals and their methods now, so that a script's first
+// use of each is quick.
 func (r *Realm) Preload(names ...string) {
 	for _, name := range names {
-		r.globals.make(name)
+		global := r.globals.make(name).ToObject(r.VM)
+		global.Keys() // the engine makes all of an object's properties to list them
+		if prototype, ok := global.Get("prototype").(*goja.Object); ok {
+			prototype.Keys()
+		}
 	}
 }
 
