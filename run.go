@@ -203,7 +203,7 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) (end ending) {
 	printed := output.NewCollector(r.limits.OutputSize, r.policy.redactor, r.relay)
 	r.watch = watch.Start(watch.Config{
 		Timeout: r.limits.Timeout, CPUTime: r.limits.cpuTime(), CPUPercent: r.limits.CPUPercent, Memory: r.limits.Memory,
-		Meter: w.Meter, Pause: w.Pause, Idle: w.Idle, Start: w.Last,
+		Meter: w.Meter, Pause: w.Pause, Idle: w.Idle, Start: w.Last, Clock: &w.Clock,
 		Breached: func(b watch.Breach) { cancel(b) },
 	})
 	r.ticket.Watch(r.watch.Memory, func() { cancel(errPressure) })

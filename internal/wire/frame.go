@@ -47,6 +47,9 @@ type Reader struct{ r *bufio.Reader }
 // NewReader returns a Reader of the frames in r.
 func NewReader(r io.Reader) *Reader { return &Reader{bufio.NewReader(r)} }
 
+// Buffered reports whether some of the next frame has been read already.
+func (r *Reader) Buffered() bool { return r.r.Buffered() > 0 }
+
 // SkipToMagic discards up to limit bytes, through the end of Magic.
 func (r *Reader) SkipToMagic(limit int) error {
 	for range limit {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"runtime"
 
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/analyze"
@@ -126,6 +127,9 @@ func (s *server) listen() {
 			current.replies <- m
 		case *wire.Interrupt:
 			current.cancel()
+		}
+		if !s.in.Buffered() {
+			runtime.Gosched() // the job comes before a read that will most likely find nothing
 		}
 	}
 }

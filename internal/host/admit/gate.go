@@ -32,8 +32,8 @@ type Gauges struct {
 	Reserved int64 // bytes reserved by all tickets
 }
 
-// A Gate admits runs. It is safe for concurrent use and needs no closing: with
-// no run in progress it has neither a goroutine nor a timer.
+// A Gate admits runs. It is safe for concurrent use and needs no closing: soon
+// after the last run it has neither a goroutine nor a timer.
 type Gate struct {
 	config Config
 	meter  meter

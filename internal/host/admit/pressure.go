@@ -23,15 +23,13 @@ type meter struct {
 
 // pressure is the gate's response to the readings, guarded by Gate.mu.
 type pressure struct {
-	level    float64 // the last reading
-	high     bool    // level is at or above the threshold
-	floor    float64 // the lowest level since it became high, or since a run was ended
-	watched  map[*Ticket]watch
-	victim   *Ticket // the last run that was ended
-	endedAt  time.Time
-	timer    *time.Timer
-	armed    bool
-	checking bool // poll is at work, and will see to the timer
+	level   float64 // the last reading
+	high    bool    // level is at or above the threshold
+	floor   float64 // the lowest level since it became high, or since a run was ended
+	watched map[*Ticket]watch
+	victim  *Ticket // the last run that was ended
+	endedAt time.Time
+	armed   bool // poll is due, or at work
 }
 
 type watch struct {
@@ -92,43 +90,31 @@ func (g *Gate) measure() {
 	m.due.Store(int64(now + pollInterval))
 }
 
-// pace keeps the timer running exactly while there are runs.
+// pace keeps the timer running while there are runs. After the last it is left to
+// lapse, since setting it for each run would wake a thread each time.
 func (g *Gate) pace() {
 	p := &g.pressure
-	wanted := g.load.Running+g.load.Parked+g.load.Queued > 0
-	if g.meter.read == nil || p.checking || wanted == p.armed {
-		return
-	}
-	p.armed = wanted
-	switch {
-	case !wanted:
-		p.timer.Stop()
-	case p.timer == nil:
-		p.timer = time.AfterFunc(pollInterval, g.poll)
-	default:
-		p.timer.Reset(pollInterval)
+	if g.meter.read != nil && !p.armed && g.busy() {
+		p.armed = true
+		time.AfterFunc(pollInterval, g.poll)
 	}
 }
 
+func (g *Gate) busy() bool { return g.load.Running+g.load.Parked+g.load.Queued > 0 }
+
 // poll is the timer's function.
 func (g *Gate) poll() {
-	p := &g.pressure
 	g.mu.Lock()
-	if !p.armed {
-		g.mu.Unlock()
-		return
+	busy := g.busy()
+	g.mu.Unlock()
+	if busy {
+		g.measure()
+		g.shed()
 	}
-	p.timer.Stop() // it may have been set again since it fired
-	p.armed, p.checking = false, true
-	g.mu.Unlock()
-
-	g.measure()
-	g.shed()
-
 	g.mu.Lock()
-	p.checking = false
+	defer g.mu.Unlock()
+	g.pressure.armed = false
 	g.pace()
-	g.mu.Unlock()
 }
 
 // shed ends the largest run if pressure is high and has risen. It is called

@@ -61,6 +61,7 @@ func exercise(t *testing.T, g *Gate, r *rand.Rand) {
 			a.leave()
 		}
 	}
+	time.Sleep(pollInterval) // on synctest's clock, for the timer to lapse
 	synctest.Wait()
 	wantGauges(t, g, Gauges{})
 	if len(g.callers)+g.turns.Len()+g.resuming.Len() != 0 || g.standing != 0 || g.parkedMemory != 0 || g.pressure.armed {

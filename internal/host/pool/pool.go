@@ -44,6 +44,7 @@ type Pool[Key comparable] struct {
 	used     []*usedWorker[Key] // oldest first
 	lastTake time.Time
 	janitor  *time.Timer
+	pauser   *time.Timer
 
 	preparing chan struct{} // holds a token while a spare prepares
 	preparer  *time.Timer
@@ -57,7 +58,6 @@ type usedWorker[Key comparable] struct {
 	*Worker
 	key    Key
 	since  time.Time
-	pauser *time.Timer
 	paused bool
 }
 
@@ -99,7 +99,6 @@ func (p *Pool[Key]) takeUsed(key Key) *Worker {
 	for i, u := range slices.Backward(p.used) {
 		if u.key == key {
 			p.used = slices.Delete(p.used, i, i+1)
-			u.pauser.Stop()
 			if u.paused {
 				_ = u.Pause(false) // a worker that has died is noticed when it is given the job
 			}
@@ -203,19 +202,32 @@ func (p *Pool[Key]) Release(w *Worker, key Key) {
 		go p.end(w)
 		return
 	}
-	u := &usedWorker[Key]{Worker: w, key: key, since: time.Now()}
-	u.pauser = time.AfterFunc(pauseAfter, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if w.Pause != nil && slices.Contains(p.used, u) {
-			u.paused = w.Pause(true) == nil
-		}
-	})
-	if p.used = append(p.used, u); len(p.used) > maxUsed {
+	p.schedulePause(pauseAfter)
+	if p.used = append(p.used, &usedWorker[Key]{Worker: w, key: key, since: time.Now()}); len(p.used) > maxUsed {
 		go p.end(p.used[0].Worker)
 		p.used = slices.Delete(p.used, 0, 1)
 	}
 	p.scheduleSweep()
+}
+
+// schedulePause stops the used workers as they come due. They share a timer, since
+// setting one for each run would wake a thread each time.
+func (p *Pool[Key]) schedulePause(after time.Duration) {
+	if p.pauser != nil {
+		return
+	}
+	p.pauser = time.AfterFunc(after, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.pauser = nil
+		for _, u := range p.used {
+			if left := pauseAfter - time.Since(u.since); left > 0 {
+				p.schedulePause(left)
+			} else if !u.paused && u.Pause != nil {
+				u.paused = u.Pause(true) == nil
+			}
+		}
+	})
 }
 
 // Discard ends a worker, and does not wait for it. A Pool that has been used only
@@ -281,11 +293,10 @@ func (p *Pool[Key]) Counts() (live, idle int) {
 func (p *Pool[Key]) Close() {
 	p.mu.Lock()
 	p.closed = true
-	if p.janitor != nil {
-		p.janitor.Stop()
-	}
-	if p.preparer != nil {
-		p.preparer.Stop()
+	for _, timer := range []*time.Timer{p.janitor, p.preparer, p.pauser} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	p.sweep(time.Now())
 	p.mu.Unlock()

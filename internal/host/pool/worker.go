@@ -62,6 +62,7 @@ type Worker struct {
 	Idle  watch.Sample // taken before the first job
 	Last  watch.Sample // taken at the end of the previous job
 	Jobs  int          // how many it has been given
+	Clock watch.Clock
 	// Modules were given to it while it was a spare.
 	Modules []wire.Module
 

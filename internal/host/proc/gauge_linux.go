@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,6 +17,7 @@ const CanMeter = true
 
 // A gauge measures one process. It keeps /proc/PID/status open, which is cheap
 // to read again and never comes to describe a later process with the same id.
+// Neither of its system calls blocks, so they are raw, for the reason given at direct.
 type gauge struct {
 	pid int
 	fd  int
@@ -45,13 +47,13 @@ func (g *gauge) close() {
 // status returns the file's text, which is valid until the next call.
 func (g *gauge) status() (status, error) {
 	for g.err == nil {
-		switch n, err := unix.Pread(g.fd, g.buf, 0); {
-		case errors.Is(err, unix.EINTR):
-		case errors.Is(err, unix.ESRCH):
+		switch n, _, err := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(g.fd), uintptr(unsafe.Pointer(&g.buf[0])), uintptr(len(g.buf)), 0, 0, 0); {
+		case err == unix.EINTR:
+		case err == unix.ESRCH:
 			return nil, errExited
-		case err != nil:
+		case err != 0:
 			return nil, fmt.Errorf("reading the status of process %d: %w", g.pid, err)
-		case n < len(g.buf):
+		case int(n) < len(g.buf):
 			return g.buf[:n], nil
 		default:
 			g.buf = make([]byte, 2*len(g.buf))
@@ -65,7 +67,7 @@ func (g *gauge) read() (Sample, error) {
 	// the id was still this process's.
 	const cpuClockSched = 2
 	var cpu unix.Timespec
-	clockErr := unix.ClockGettime(int32(^g.pid<<3|cpuClockSched), &cpu)
+	_, _, clockErr := unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(int32(^g.pid<<3|cpuClockSched)), uintptr(unsafe.Pointer(&cpu)), 0)
 	text, err := g.status()
 	if err != nil {
 		return Sample{}, err
@@ -74,7 +76,7 @@ func (g *gauge) read() (Sample, error) {
 	if err != nil {
 		return Sample{}, err
 	}
-	if clockErr != nil {
+	if clockErr != 0 {
 		return Sample{}, fmt.Errorf("reading the CPU clock of process %d: %w", g.pid, clockErr)
 	}
 	sample.CPU = time.Duration(cpu.Nano())

@@ -51,6 +51,8 @@ type Config struct {
 	// Idle is the worker before its first job, from which memory counts. Start
 	// is the worker before this one, from which CPU time counts.
 	Idle, Start Sample
+	// Clock, if set, is shared with the worker's other jobs.
+	Clock *Clock
 	// Breached is called at most once, and must not block.
 	Breached func(Breach)
 }
@@ -86,8 +88,20 @@ func Start(config Config) *Watch {
 	w := &Watch{config: config, began: now, sampled: now, credit: burst, usage: Usage{Last: config.Start}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.timer = time.AfterFunc(min(interval, config.Timeout), w.tick)
+	if config.Clock != nil && config.Timeout >= interval {
+		config.Clock.serve(w)
+	} else {
+		w.tickAfter(min(interval, config.Timeout))
+	}
 	return w
+}
+
+func (w *Watch) tickAfter(d time.Duration) {
+	if w.timer == nil {
+		w.timer = time.AfterFunc(d, w.tick)
+	} else {
+		w.timer.Reset(d)
+	}
 }
 
 func (w *Watch) tick() {
@@ -112,7 +126,7 @@ func (w *Watch) tick() {
 		if w.holds > 0 {
 			left = interval
 		}
-		w.timer.Reset(min(interval, left))
+		w.tickAfter(min(interval, left))
 		return
 	}
 	w.over = true
@@ -194,7 +208,9 @@ func (w *Watch) Stop() (Usage, Breach) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.over = true
-	w.timer.Stop()
+	if w.timer != nil {
+		w.timer.Stop()
+	}
 	w.sample()
 	w.setPaused(false)
 	if w.breach == "" && w.usage.PeakMemory > w.config.Memory {

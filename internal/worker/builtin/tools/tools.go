@@ -184,20 +184,27 @@ func (c client) function(name string) *goja.Object {
 
 // promise sends the request that build makes. What build throws rejects the promise.
 func (c client) promise(build func() wire.Call) goja.Value {
-	promise, resolve, reject := c.NewPromise()
-	var message wire.Call
-	if thrown := c.VM.Try(func() { message = build() }); thrown != nil {
-		reject(thrown.Value())
-		return promise
+	var (
+		message         wire.Call
+		promise         goja.Value
+		resolve, reject func(goja.Value)
+		site            []goja.StackFrame
+	)
+	thrown := c.VM.Try(func() { message = build() })
+	if thrown == nil {
+		// The request goes first, so that the host works while the rest is made.
+		c.Loop.Call(message, func(reply *wire.Reply) {
+			if reply.Fault.Code != "" {
+				reject(c.FaultError("Error", reply, site))
+				return
+			}
+			resolve(c.decode(reply.Body))
+		})
+		site = c.Site()
 	}
-	site := c.Site()
-	c.Loop.Call(message, func(reply *wire.Reply) {
-		if reply.Fault.Code != "" {
-			reject(c.FaultError("Error", reply, site))
-			return
-		}
-		resolve(c.decode(reply.Body))
-	})
+	if promise, resolve, reject = c.NewPromise(); thrown != nil {
+		reject(thrown.Value())
+	}
 	return promise
 }
 
