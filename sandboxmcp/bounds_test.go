@@ -48,6 +48,21 @@ func TestACommandsMessageIsBounded(t *testing.T) {
 	}
 }
 
+func TestAStreamedEventIsBounded(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "s"}, nil)
+	server.AddTool(&mcp.Tool{Name: "huge", InputSchema: map[string]string{"type": "object"}}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.Repeat("x", maxUpstreamMessage)}}}, nil
+	})
+	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	defer site.Close()
+	client, err := Connect(t.Context(), Upstream{Name: "s", URL: site.URL, Allow: []string{"huge"}})
+	must(t, err)
+	defer client.Close()
+	if reply, err := client.Tools()[0].Call(t.Context(), nil); err == nil {
+		t.Errorf("got %d bytes", len(reply))
+	}
+}
+
 // A stubSite answers every request with body, and connects to nothing.
 type stubSite struct {
 	body     string

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -172,6 +173,12 @@ func TestCommand(t *testing.T) {
 	t.Setenv("HOST_SECRET", "kept")
 	sb := mustConnect(t, Upstream{Name: "s", Command: []string{os.Args[0], "upstream", "sound"}, Env: map[string]string{"GIVEN": "yes"}, Allow: []string{"*"}})
 	wantValue(t, sb, `[await tools.s.env(), await tools.s.die().catch(e => e.code), await tools.s.env()]`, `[["yes",""],"ERR_TOOL_INTERRUPTED",["yes",""]]`)
+}
+
+func TestAFailedCommandDoesNotShowItsEnv(t *testing.T) {
+	env := map[string]string{"KEY": `s3cret"0123456789`, "PEM": strings.Repeat("s3cret\n", shownStderr), "MODE": "test"}
+	_, err := connect(t, Upstream{Name: "s", Command: []string{os.Args[0], "upstream", "indiscreet"}, Env: env, Allow: []string{"*"}})
+	wantProblem(t, err, "bad key [hidden] and [hidden] for test", "not s3cret")
 }
 
 func TestURL(t *testing.T) {

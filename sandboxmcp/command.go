@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,8 +19,10 @@ import (
 
 const (
 	// stopGrace is how long a server has to exit, after its input ends and again after SIGTERM.
-	stopGrace     = time.Second
-	maxStderrTail = 512
+	stopGrace = time.Second
+	// shownStderr is how much of its standard error an error repeats. More is kept, so
+	// that a long secret which reaches into that part is still whole.
+	shownStderr, maxStderrTail = 512, 16 << 10
 )
 
 // A serverProcess is a running Command. The SDK's CommandTransport would leave
@@ -105,7 +108,7 @@ func (p *serverProcess) stop() {
 }
 
 // lastWords says how a Command that failed to connect ended, and what it printed last.
-func (c *connection) lastWords(ctx context.Context) (text string) {
+func (c *connection) lastWords(ctx context.Context, u Upstream) (text string) {
 	p := c.process
 	if p == nil {
 		return ""
@@ -118,8 +121,9 @@ func (c *connection) lastWords(ctx context.Context) (text string) {
 	}
 	p.stderr.mu.Lock()
 	defer p.stderr.mu.Unlock()
-	if tail := bytes.TrimSpace(p.stderr.tail); len(tail) > 0 {
-		text += fmt.Sprintf("; its stderr ends %q", tail)
+	// Cutting or quoting a secret would hide it from conceal.
+	if tail := strings.TrimSpace(u.conceal(string(p.stderr.tail))); tail != "" {
+		text += fmt.Sprintf("; its stderr ends %q", tail[max(0, len(tail)-shownStderr):])
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package sandboxmcp
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,10 +12,10 @@ import (
 // minConcealed spares short values, which are no secrets and occur by chance.
 const minConcealed = 8
 
-// conceal removes u's URL and header values from the text of an error, which
+// conceal removes u's URL, header and Env values from the text of an error, which
 // net/http and servers both repeat.
 func (u Upstream) conceal(text string) string {
-	var secrets []string
+	secrets := slices.Collect(maps.Values(u.Env))
 	if p, err := url.Parse(u.URL); err == nil {
 		password, _ := p.User.Password()
 		secrets = append(secrets, u.URL, p.String(), p.RawQuery, password)

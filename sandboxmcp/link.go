@@ -156,7 +156,7 @@ func (l *link) connect(ctx context.Context) (*connection, []error, error) {
 		if older {
 			l.legacy = !l.legacy
 		}
-		err = fmt.Errorf("%s: %w%s", step, err, conn.lastWords(ctx))
+		err = fmt.Errorf("%s: %w%s", step, err, conn.lastWords(ctx, l.Upstream))
 		l.closing.Go(conn.close)
 		if !older || retried || ctx.Err() != nil {
 			return nil, nil, l.discreet(err)

@@ -105,6 +105,9 @@ func serveAsCommand(mode string) {
 	case "broken":
 		fmt.Fprintln(os.Stderr, "missing API key")
 		os.Exit(3)
+	case "indiscreet":
+		fmt.Fprintln(os.Stderr, "bad key", os.Getenv("KEY"), "and", os.Getenv("PEM"), "for", os.Getenv("MODE"))
+		os.Exit(3)
 	case "child":
 		time.Sleep(time.Hour)
 	}

@@ -37,6 +37,7 @@ type Upstream struct {
 	// input and output. No shell reads it. The program is not confined.
 	Command []string
 	// Env is added to the few variables that Command inherits, such as PATH and HOME.
+	// Values of 8 bytes or more are hidden in the text of errors.
 	Env map[string]string
 	// Dir is Command's working directory. Empty is this process's.
 	Dir string
