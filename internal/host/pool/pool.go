@@ -230,19 +230,19 @@ func (p *Pool[Key]) schedulePause(after time.Duration) {
 	})
 }
 
-// Discard ends a worker, and does not wait for it. A Pool that has been used only
-// once kills it first, since its program may be about to exit.
+// Discard ends a worker. A Pool that has been used only once waits for it, so
+// that nothing is left behind; others do not make the caller wait.
 func (p *Pool[Key]) Discard(w *Worker) {
 	p.mu.Lock()
 	warm := p.warm
 	p.mu.Unlock()
 	if !warm {
-		w.Stop()
+		p.end(w)
+		return
 	}
 	go func() {
-		if p.end(w); warm {
-			p.refill()
-		}
+		p.end(w)
+		p.refill()
 	}()
 }
 
