@@ -108,6 +108,16 @@ func TestGarbageIsNotKilled(t *testing.T) {
 	}
 }
 
+// The engine's patterns hold on to their last text, so one that is kept must not have seen a long one.
+func TestPatternsDoNotKeepLongTexts(t *testing.T) {
+	if raceEnabled {
+		t.Skip("the race detector's shadow memory counts against the limit")
+	}
+	cfg := roomy()
+	cfg.Limits.Memory = 64 << 20
+	wantValue(t, open(t, cfg), `const text = "a".repeat(1 << 20); `+strings.Repeat(`/a/.test(text) + `, 40)+`0`, `40`)
+}
+
 // A slow machine can only make the share smaller, so this is no timed test.
 func TestCPUShare(t *testing.T) {
 	limits := sandbox.Limits{CPUPercent: 20, CPUTime: 400 * time.Millisecond}

@@ -13,6 +13,7 @@
 //	                       each read of .stack or .message
 //	throw(v)               gives v back; sees each thrown value that is not made by new
 //	power(a, b)            gives a ** b
+//	spread(o, last, ...)   builds an object literal; see bridgeSpread
 //	sticky(v)              gives v back; sees each new pattern that may be sticky
 //	text(v)                gives v back; sees the text of each exec and matchAll
 //	unreadable(v, name)    throws, for a read of a property of null or undefined

@@ -19,13 +19,16 @@ func (u *Unit) ReadsLastMatch() bool {
 
 // bridgeGaps hands to hooks what the engine would get wrong: powers, repeated
 // searches, sticky patterns, and reads from null whose error the script is about to catch.
-func bridgeGaps(body *ast.BlockStatement) {
-	syntax.Walk(body, func(n ast.Node) bool {
+// It also rewrites what the engine is slow at: spreading objects, and making patterns.
+func bridgeGaps(wrapper *ast.FunctionLiteral) {
+	syntax.Walk(wrapper.Body, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.WithStatement:
 			return false // see errorRouter
 		case *ast.CallExpression:
-			bridgeSearch(n)
+			if !keepPattern(wrapper, n) {
+				bridgeSearch(n)
+			}
 		case *ast.TryStatement:
 			if n.Catch != nil {
 				guardReads(n.Body)
@@ -38,7 +41,7 @@ func bridgeGaps(body *ast.BlockStatement) {
 	})
 }
 
-// operands gives the places in n where a number or a pattern may be computed.
+// operands gives the places in n where a number, a pattern or an object may be computed.
 func operands(n ast.Node) []*ast.Expression {
 	each := func(list []ast.Expression) []*ast.Expression {
 		places := make([]*ast.Expression, len(list))
@@ -94,6 +97,8 @@ func bridge(parent ast.Node, place *ast.Expression) {
 		if n, ok := e.Right.(*ast.NumberLiteral); e.Operator == token.EXPONENT && (!ok || n.Literal != "2") {
 			*place = hook("power", e.Idx0(), e.Left, e.Right)
 		}
+	case *ast.ObjectLiteral:
+		*place = bridgeSpread(e)
 	case *ast.RegExpLiteral:
 		sticky = strings.Contains(e.Flags, "y")
 	case *ast.NewExpression:

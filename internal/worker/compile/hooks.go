@@ -9,10 +9,11 @@ import (
 
 // These names are not identifiers, so no script can spell them.
 const (
-	hooksName  = "%hooks"  // the object that the engine passes in
-	chainName  = "%chain"  // holds the value before a ?. for the moment between testing and using it
-	scopeName  = "%scope"  // the object that holds a Session's variables
-	caughtName = "%caught" // stands in for a destructured catch parameter
+	hooksName   = "%hooks"   // the object that the engine passes in
+	chainName   = "%chain"   // holds the value before a ?. for the moment between testing and using it
+	scopeName   = "%scope"   // the object that holds a Session's variables
+	caughtName  = "%caught"  // stands in for a destructured catch parameter
+	patternName = "%pattern" // and a number: see keepPattern
 )
 
 func identifier(name string, at file.Idx) *ast.Identifier {
@@ -46,10 +47,10 @@ func entryPoint(wrapper *ast.FunctionLiteral) *ast.ArrowFunctionLiteral {
 		Start: at,
 		End:   wrapper.Body.RightBrace + 1,
 		Async: wrapper.Async,
-		ParameterList: &ast.ParameterList{Opening: at, Closing: at, List: []*ast.Binding{
+		ParameterList: &ast.ParameterList{Opening: at, Closing: at, List: append([]*ast.Binding{
 			{Target: identifier(hooksName, at)},
 			{Target: identifier(chainName, at)},
-		}},
+		}, wrapper.ParameterList.List...)},
 		Body:            wrapper.Body,
 		DeclarationList: wrapper.DeclarationList,
 	}

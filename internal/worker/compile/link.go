@@ -54,7 +54,7 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 	}
 	routeErrors(p.wrapper.Body)
 	l.addHooks()
-	bridgeGaps(p.wrapper.Body)
+	bridgeGaps(p.wrapper)
 	unit, f := c.emit(p)
 	if f == nil && c.session != nil {
 		// Only the first compilation could find fault with the declarations.

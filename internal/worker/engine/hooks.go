@@ -71,6 +71,8 @@ func (s *run) hook(name string) realm.Native {
 		})
 	case "power":
 		return s.power
+	case "spread":
+		return language.Spread(s.Realm)
 	case "text":
 		if s.session != nil {
 			return s.session.searchable

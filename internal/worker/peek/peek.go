@@ -14,9 +14,9 @@ import (
 )
 
 type layout struct {
-	self                          int          // the index of Object's implementation
-	plain, array, special         reflect.Type // pointers to an ordinary object, an array, and a property with attributes
-	names, values, base, elements uintptr
+	self                                   int          // the index of Object's implementation
+	plain, array, special                  reflect.Type // pointers to an ordinary object, an array, and a property with attributes
+	names, values, symbols, base, elements uintptr
 }
 
 var engine = sync.OnceValue(func() *layout {
@@ -38,6 +38,8 @@ var engine = sync.OnceValue(func() *layout {
 	}
 	l.names = offset(plain, "propNames", reflect.TypeFor[[]unistring.String]())
 	l.values = offset(plain, "values", reflect.TypeFor[map[unistring.String]goja.Value]())
+	symbols, found := plain.Elem().FieldByName("symValues")
+	l.symbols, ok = symbols.Offset, ok && found && len(symbols.Index) == 1 && symbols.Type.Kind() == reflect.Pointer
 	l.base = offset(array, "baseObject", plain.Elem())
 	l.elements = offset(array, "values", reflect.TypeFor[[]goja.Value]())
 	if offset(array, "lengthProp", nil); ok {
@@ -58,7 +60,9 @@ func Inside(o *goja.Object) reflect.Value {
 // Properties are the own properties of an ordinary object, which stay the engine's.
 type Properties struct {
 	// Names are in the order of their creation, or with the indices moved first.
-	Names   []unistring.String
+	Names []unistring.String
+	// Symbols reports that it has, or has had, a property whose key is a symbol.
+	Symbols bool
 	values  map[unistring.String]goja.Value
 	special reflect.Type
 }
@@ -71,7 +75,12 @@ func Plain(o *goja.Object) (Properties, bool) {
 		return Properties{}, false
 	}
 	base := inside.UnsafePointer()
-	return Properties{*(*[]unistring.String)(unsafe.Add(base, l.names)), *(*map[unistring.String]goja.Value)(unsafe.Add(base, l.values)), l.special}, true
+	return Properties{
+		Names:   *(*[]unistring.String)(unsafe.Add(base, l.names)),
+		Symbols: *(*unsafe.Pointer)(unsafe.Add(base, l.symbols)) != nil,
+		values:  *(*map[unistring.String]goja.Value)(unsafe.Add(base, l.values)),
+		special: l.special,
+	}, true
 }
 
 // Data returns a property that is as assignment makes it: enumerable, and no accessor.

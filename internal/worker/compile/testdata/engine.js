@@ -32,6 +32,10 @@
     throw: (v) => v,
     text: (v) => v,
     sticky: (v) => v,
+    spread(object, last, ...parts) {
+      while (parts.length > 1) object = { ...object, [parts.shift()]: parts.shift() };
+      return { ...object, ...parts[0] };
+    },
     power: (a, b) => a ** b,
     unreadable: (v, name) => v[name],
     error(v) {
