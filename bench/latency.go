@@ -6,24 +6,25 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/sandbox/sandbox"
 )
 
+// sparePause is long enough for a spare to start and prepare.
+const sparePause = 30 * time.Millisecond
+
 func (b *bench) latencyRows() []row {
 	return []row{
-		{"Small script, spare ready", func() []string { return b.withSpare(sandbox.Default(), small, small, 20*time.Millisecond) }},
+		{"Small script, spare ready", func() []string { return b.withSpare(sandbox.Default(), small, small, sparePause) }},
 		{"TypeScript, spare ready", func() []string {
-			return b.withSpare(sandbox.Default(), smallTypeScript, smallTypeScript, 20*time.Millisecond)
+			return b.withSpare(sandbox.Default(), smallTypeScript, smallTypeScript, sparePause)
 		}},
 		{"Imports lodash, spare ready", b.lodash},
 		{"From cold", b.cold},
 		{"Small script with `Reuse`", b.reuse},
 		{"A tool call", b.toolCall},
-		{"An idle worker", idleWorker},
+		{"An idle worker", b.idleWorker},
 	}
 }
 
@@ -105,29 +106,4 @@ func (b *bench) toolCall() []string {
 		return took
 	}})
 	return []string{gaps.String(), "bare echo " + s[0].String(), figure(gaps.over(s[0])) + "× as long", ""}
-}
-
-// idleWorker reads the kernel's figures for this process's one spare.
-func idleWorker() []string {
-	sb := started(sandbox.Config{Isolation: sandbox.Process{Spares: 1}})
-	defer sb.Close()
-	time.Sleep(time.Second)
-	lists, err := filepath.Glob("/proc/self/task/*/children")
-	check(err)
-	for _, list := range lists {
-		children, _ := os.ReadFile(list) // the thread may have ended
-		for pid := range strings.FieldsSeq(string(children)) {
-			status, _ := os.ReadFile("/proc/" + pid + "/status")
-			field := func(key string) (kiB int64) {
-				_, rest, _ := strings.Cut(string(status), "\n"+key+":")
-				_, _ = fmt.Sscan(rest, &kiB) // zero if it is missing
-				return kiB
-			}
-			if field("Seccomp_filters") > 0 && !strings.Contains(string(status), "inprocess") {
-				return []string{megabytes(field("VmRSS") << 10), "", "", megabytes(field("RssAnon")<<10) + " is its own; the rest is the executable, shared"}
-			}
-		}
-	}
-	log.Fatal("no worker was found")
-	return nil
 }

@@ -22,6 +22,7 @@ type bench struct {
 	only         *regexp.Regexp
 	deno, node   command
 	goja, quick  *peer
+	dir          string // for temporary files
 	peerProgram  string
 	lodashBundle string
 }
@@ -41,7 +42,7 @@ func main() {
 	check(err)
 	defer os.RemoveAll(dir)
 
-	b := &bench{rounds: *rounds, only: pattern}
+	b := &bench{rounds: *rounds, only: pattern, dir: dir}
 	b.startPeers(dir)
 	fmt.Println(b.machine())
 	b.print("Measure | sandbox | Peer | Ratio | Others", append(b.latencyRows(), b.throughputRows()...))

@@ -60,10 +60,14 @@ func figure(n float64) string {
 }
 
 func faster(ratio float64) string {
+	way := "× faster"
 	if ratio < 1 {
-		return figure(1/ratio) + "× slower"
+		ratio, way = 1/ratio, "× slower"
 	}
-	return figure(ratio) + "× faster"
+	if ratio < 2 { // where one decimal would hide several percent
+		return strconv.FormatFloat(ratio, 'f', 2, 64) + way
+	}
+	return figure(ratio) + way
 }
 
 func megabytes(n int64) string { return figure(float64(n)/1e6) + " MB" }
