@@ -255,6 +255,29 @@ func TestToolHangs(t *testing.T) {
 	wantValue(t, sb, `tools.echo(1)`, `1`)
 }
 
+// After some quick calls, the goroutine that reads a call also does it. A tool that
+// then blocks or ends that goroutine must hold up nothing.
+func TestToolTurnsSlow(t *testing.T) {
+	const quickCalls = `for (let i = 0; i < 50; i++) await tools.echo(i);`
+	ctx, cancel := context.WithCancel(t.Context())
+	meet := make(chan string)
+	sb := open(t, toolConfig(toolEcho("echo"),
+		toolFunc("take", func(context.Context) (string, error) { return <-meet, nil }),
+		toolFunc("give", func(context.Context) (string, error) { meet <- "7"; return "8", nil }),
+		toolFunc("quit", func(context.Context) (string, error) { runtime.Goexit(); return "", nil }),
+		toolFunc("hang", func(context.Context) (string, error) {
+			cancel()
+			<-t.Context().Done()
+			return "", nil
+		})))
+	wantValue(t, sb, `let sum = 0; for (let k = 0; k < 10; k++) {`+quickCalls+`
+		for (const n of await Promise.all([tools.take(), tools.give()])) sum += n } sum`, `150`)
+	wantValue(t, sb, `let failed = 0; for (let k = 0; k < 10; k++) {`+quickCalls+`await tools.quit().catch(() => failed++) } failed`, `10`)
+	if res, err := sb.Run(ctx, quickCalls+`await tools.hang()`); !errors.Is(err, sandbox.ErrCanceled) || len(res.Calls) != 51 {
+		t.Errorf("got %v after %d calls", err, len(res.Calls))
+	}
+}
+
 func TestToolApprovalStopsTheClock(t *testing.T) {
 	cfg := toolConfig(toolEcho("echo"))
 	cfg.Limits.Timeout = time.Second

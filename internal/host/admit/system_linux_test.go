@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 const (
@@ -55,6 +57,22 @@ func TestSystemPressure(t *testing.T) {
 			t.Errorf("%s: got %v, %v, want %v", name, got, ok, test.want)
 		}
 	}
+}
+
+func TestASharedReadingStaysRecent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var readings float64
+		r := recent{read: func() (float64, bool) { readings++; return readings, true }}
+		for _, step := range []struct {
+			wait time.Duration
+			want float64
+		}{{0, 1}, {pollInterval/2 - 1, 1}, {1, 2}, {pollInterval, 3}} {
+			time.Sleep(step.wait)
+			if got, _ := r.pressure(); got != step.want {
+				t.Errorf("got reading %v, want %v", got, step.want)
+			}
+		}
+	})
 }
 
 func TestPressureIsReadableHere(t *testing.T) {

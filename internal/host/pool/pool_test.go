@@ -4,7 +4,10 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/sandbox/sandbox/internal/wire"
 )
@@ -61,6 +64,43 @@ func TestAPreparedModuleReachesOnlyItsOwners(t *testing.T) {
 		p.Discard(w)
 		p.Close()
 	}
+}
+
+func TestEachUsedWorkerIsPausedInItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var paused atomic.Int32
+		p := New[int](func(ctx context.Context, stderr io.Writer) (*Handle, error) {
+			h, err := preparing(ctx, stderr)
+			h.Spares, h.Pause = 0, func(stop bool) error {
+				paused.Add(map[bool]int32{true: 1, false: -1}[stop])
+				return nil
+			}
+			return h, err
+		})
+		defer p.Close()
+		use := func(key int) {
+			w, err := p.Take(t.Context(), key, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			p.Release(w, key)
+		}
+		wantAfter := func(wait time.Duration, want int32) {
+			t.Helper()
+			time.Sleep(wait)
+			if synctest.Wait(); paused.Load() != want {
+				t.Errorf("%d workers are paused, want %d", paused.Load(), want)
+			}
+		}
+		use(1)
+		wantAfter(pauseAfter/2, 0)
+		use(2)
+		wantAfter(pauseAfter/2, 1)
+		wantAfter(pauseAfter/2, 2)
+		use(1)
+		wantAfter(pauseAfter-1, 1)
+		wantAfter(1, 2)
+	})
 }
 
 func TestAWorkerWithoutARequiredLayerIsRefused(t *testing.T) {

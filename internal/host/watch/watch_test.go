@@ -22,6 +22,26 @@ func (w *fakeWorker) meter() (Sample, error) {
 	return w.Sample, nil
 }
 
+// The timer that an earlier job set, or its lapse, must not leave a job unwatched.
+func TestAClockServesEachJob(t *testing.T) {
+	for _, gap := range []time.Duration{0, interval - 1, interval, 3 * interval} {
+		for _, timeout := range []time.Duration{interval / 5, interval, time.Second} {
+			synctest.Test(t, func(t *testing.T) {
+				breached := make(chan Breach, 2)
+				config := Config{Timeout: timeout, Clock: new(Clock), Breached: func(b Breach) { breached <- b }}
+				Start(config).Stop()
+				time.Sleep(gap)
+				w := Start(config)
+				time.Sleep(timeout)
+				synctest.Wait()
+				if usage, breach := w.Stop(); breach != Timeout || len(breached) != 1 || usage.Wall != timeout {
+					t.Errorf("%v after the last job, with %v: %q after %v", gap, timeout, breach, usage.Wall)
+				}
+			})
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for name, c := range map[string]struct {
 		adjust func(*Config, *fakeWorker)
