@@ -29,7 +29,7 @@ func TestAClockServesEachJob(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				breached := make(chan Breach, 2)
 				config := Config{Timeout: timeout, Clock: new(Clock), Breached: func(b Breach) { breached <- b }}
-				Start(config).Stop()
+				_, _ = Start(config).Stop()
 				time.Sleep(gap)
 				w := Start(config)
 				time.Sleep(timeout)
