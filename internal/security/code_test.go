@@ -37,7 +37,7 @@ func TestNoRouteFromALoneFunction(t *testing.T) {
 		for _, function := range []string{
 			`async () => {}`, `async function () {}`, `({async f() {}}).f`, `class { static async #f() {} static f = this.#f }.f`,
 			`((f = async () => {}) => f)()`, `class { static f = async () => {} }.f`, `function* () {}`, `async function* () {}`,
-			`require("async")`, `fetch`, `Response.prototype.text`, `require("assert").rejects`, `require("events").once`,
+			`require("async")`, `fetch`, `crypto.subtle.encrypt`, `Response.prototype.text`, `require("assert").rejects`, `require("events").once`,
 		} {
 			s.expect(`"EvalError"`, fmt.Sprintf(`try { (%s)["con" + "structor"]("1"); return "it compiled" } catch (e) { return e.name }`, function))
 		}
