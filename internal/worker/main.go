@@ -13,8 +13,12 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/confine"
 )
 
-// maxGoStack ends recursion inside built-ins, which goja does not count.
-const maxGoStack = 64 << 20
+const (
+	// gcPercent trades memory for speed; the memory limit takes over near the budget.
+	gcPercent = 400
+	// maxGoStack ends recursion inside built-ins, which goja does not count.
+	maxGoStack = 64 << 20
+)
 
 // init takes over a process that the host started from its own executable, so
 // that the host's main never runs in it.
@@ -42,15 +46,12 @@ func Main() {
 	time.Local = time.UTC
 	runtime.GOMAXPROCS(1) // in case a wrapper cleared the environment
 	debug.SetMaxStack(maxGoStack)
-	debug.SetGCPercent(smallHeapPercent)
+	debug.SetGCPercent(gcPercent)
 	started := heldMemory()
 	idle := started
 	s.prepared = func() { idle = heldMemory() }
-	s.limitMemory = func(budget int64, last bool) error {
+	s.limitMemory = func(budget int64) error {
 		debug.SetMemoryLimit(idle + budget/4*3)
-		if last {
-			paceByLiveHeap()
-		}
 		return confine.LimitMemory(budget + max(0, idle-started)/2)
 	}
 

@@ -25,9 +25,8 @@ const anySize = math.MaxUint32
 type server struct {
 	in  *wire.Reader
 	out *wire.Writer
-	// limitMemory is called with the first job's budget, which later jobs share,
-	// and whether there will be none.
-	limitMemory func(budget int64, last bool) error
+	// limitMemory is called with the first job's budget, which later jobs share.
+	limitMemory func(budget int64) error
 	// overdrawn, if set, reports memory that was allocated but never touched.
 	overdrawn func(budget int64) bool
 	hungUp    func()
@@ -84,7 +83,7 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 			continue
 		}
 		if s.limitMemory != nil {
-			if err := s.limitMemory(j.Memory, j.Last); err != nil {
+			if err := s.limitMemory(j.Memory); err != nil {
 				return err
 			}
 			s.limitMemory = nil

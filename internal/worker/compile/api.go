@@ -76,8 +76,7 @@ type Unit struct {
 	CallValue bool
 	// Awaits reports that Program gives an async function.
 	Awaits bool
-	// NoAsync and NoGenerators report that Program is known to hold no such function.
-	NoAsync, NoGenerators bool
+	Needs  Needs
 
 	file     *file.File // which each function of Program refers to
 	source   *source

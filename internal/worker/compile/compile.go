@@ -10,8 +10,6 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
-
-	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
 // Script compiles source. Its error is always a *SyntaxError.
@@ -175,26 +173,10 @@ func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
 		return nil, engineFailure(p.text, err)
 	}
 	code := p.text.code
-	unit := &Unit{
-		Program: program, Awaits: function.Async, file: p.program.File, source: c.source, compiled: p.text,
+	return &Unit{
+		Program: program, Awaits: function.Async, Needs: survey(entry), file: p.program.File, source: c.source, compiled: p.text,
 		lines: sync.OnceValue(func() *lineIndex { return indexLines(code) }),
-	}
-	unit.NoAsync, unit.NoGenerators = lacksFunctions(entry)
-	return unit, nil
-}
-
-func lacksFunctions(root ast.Node) (noAsync, noGenerators bool) {
-	noAsync, noGenerators = true, true
-	syntax.Walk(root, func(n ast.Node) bool {
-		switch f := n.(type) {
-		case *ast.FunctionLiteral:
-			noAsync, noGenerators = noAsync && !f.Async, noGenerators && !f.Generator
-		case *ast.ArrowFunctionLiteral:
-			noAsync = noAsync && !f.Async
-		}
-		return noAsync || noGenerators
-	})
-	return noAsync, noGenerators
+	}, nil
 }
 
 func engineFailure(t text, err error) *failure {

@@ -83,5 +83,5 @@ func (c *compiler) emitLibrary(name string, t text, prelude string, asWritten bo
 	if err != nil {
 		return nil, engineFailure(t, err)
 	}
-	return &Unit{Program: program, source: c.source, compiled: t, lines: sync.OnceValue(func() *lineIndex { return indexLines(t.code) })}, nil
+	return &Unit{Program: program, Needs: survey(tree), source: c.source, compiled: t, lines: sync.OnceValue(func() *lineIndex { return indexLines(t.code) })}, nil
 }

@@ -133,7 +133,7 @@ func (s *run) start() {
 		}
 		s.Job.Input = nil
 	}
-	entry := s.RunProgram(s.unit.Program, realm.Holds{Async: !s.unit.NoAsync, Generators: !s.unit.NoGenerators})
+	entry := s.RunProgram(s.unit.Program, realm.Needs(s.unit.Needs))
 	if s.session == nil {
 		s.Define(s.VM.GlobalObject(), "input", s.input)
 	} else {
@@ -167,14 +167,29 @@ func (s *run) await(promise *goja.Object, next func(goja.Value)) {
 	}
 }
 
-// resolve calls next with v, or with what v settles to if it may be a thenable. Most
+// resolve calls next with v, or with what v settles to if it is a thenable. Most
 // scripts have no promise, and this spares the engine from making the class.
 func (s *run) resolve(v goja.Value, next func(goja.Value)) {
-	if o, ok := v.(*goja.Object); ok && o.Get("then") != nil {
-		s.then(v, func(v goja.Value) { s.Guard(func() { next(v) }) })
-	} else {
+	o, ok := v.(*goja.Object)
+	if !ok {
 		next(v)
+		return
 	}
+	if realm.AsPromise(o) == nil {
+		var then goja.Value
+		if thrown := s.VM.Try(func() { then = o.Get("then") }); thrown != nil {
+			s.reject(thrown.Value())
+			return
+		}
+		if _, callable := goja.AssertFunction(then); !callable {
+			next(v)
+			return
+		}
+		// This stands in for v, whose then must be read only once.
+		o = s.VM.CreateObject(nil)
+		s.Put(o, "then", s.Function("then", 2, func(call goja.FunctionCall) goja.Value { return s.Call(then, v, call.Arguments...) }))
+	}
+	s.then(o, func(v goja.Value) { s.Guard(func() { next(v) }) })
 }
 
 // then calls next or reject when v settles, unless the run is over by then.

@@ -110,7 +110,7 @@ func (s *run) power(call goja.FunctionCall) goja.Value {
 	if goja.IsNumber(a) && goja.IsNumber(b) {
 		return s.VM.ToValue(language.Pow(a.ToFloat(), b.ToFloat()))
 	}
-	return s.Call(s.RunProgram(enginePower(), realm.Holds{}), goja.Undefined(), a, b)
+	return s.Call(s.RunProgram(enginePower(), realm.Needs{}), goja.Undefined(), a, b)
 }
 
 func (s *run) importStatic(call goja.FunctionCall) goja.Value {

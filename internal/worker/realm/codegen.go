@@ -1,14 +1,12 @@
 package realm
 
 import (
-	"sync"
-
 	"github.com/dop251/goja"
 )
 
 type codegen struct {
-	refuse, function *goja.Object
-	closed           Holds // the kinds whose constructors have been replaced
+	refuse, function  *goja.Object
+	async, generators bool // their constructors have been replaced
 }
 
 // forbidCodeGeneration closes every route from a string to code. The engine's
@@ -27,12 +25,6 @@ func (r *Realm) forbidCodeGeneration() {
 	r.Define(global, "eval", c.refuse)
 }
 
-// Holds says which kinds of function, beyond the plain one, a program may hold.
-type Holds struct{ Async, Generators bool }
-
-// Anything is what a program holds if nothing is known of it.
-var Anything = Holds{Async: true, Generators: true}
-
 var (
 	anAsyncFunction = fragment("(async function () {})")
 	aGenerator      = fragment("(function* () {})")
@@ -40,38 +32,19 @@ var (
 	aStub = fragment("(refuse) => function () { refuse(); }")
 )
 
-// fragment compiles an expression for what Go cannot reach through goja's interface.
-func fragment(expression string) func() *goja.Program {
-	return sync.OnceValue(func() *goja.Program { return goja.MustCompile(builtinPrefix+"realm", expression, true) })
-}
-
-// Expect replaces the other two constructors. The engine makes each with the first
-// function of its kind, at a good part of the cost of a realm, and nothing else leads
-// to it. So this waits until a program that may hold one is about to run.
-func (r *Realm) Expect(holds Holds) {
+// closeConstructors replaces the other two constructors. The engine makes each with the
+// first function of its kind, at a good part of the cost of a realm, and nothing else
+// leads to it. So this waits until a program that may hold one is about to run.
+func (r *Realm) closeConstructors(needs Needs) {
 	c := &r.codegen
-	if holds.Async && !c.closed.Async {
+	if needs.Async && !c.async {
 		_ = r.replaceConstructor("AsyncFunction", r.run(anAsyncFunction())).SetPrototype(c.function)
-		c.closed.Async = true
+		c.async = true
 	}
-	if holds.Generators && !c.closed.Generators {
+	if needs.Generators && !c.generators {
 		_ = r.replaceConstructor("GeneratorFunction", r.run(aGenerator())).SetPrototype(c.function)
-		c.closed.Generators = true
+		c.generators = true
 	}
-}
-
-// RunProgram runs p, and lets whatever it throws travel on.
-func (r *Realm) RunProgram(p *goja.Program, holds Holds) goja.Value {
-	r.Expect(holds)
-	return r.run(p)
-}
-
-func (r *Realm) run(p *goja.Program) goja.Value {
-	v, err := r.VM.RunProgram(p)
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 // replaceConstructor gives the kind of function that example is a constructor that throws.

@@ -29,7 +29,7 @@ type globals struct {
 	realm *Realm
 	// engine is goja's own global object, which no script can reach.
 	engine *goja.Object
-	// complete is set once the script has read globalThis. It can then list and delete
+	// complete is set once the script may hold the global object. It can then list and delete
 	// the standard globals, so all of them become own properties.
 	complete bool
 }
@@ -97,13 +97,20 @@ func (g *globals) Get(name string) goja.Value {
 	// This fails only if the script froze the global object; it still gets v.
 	err := global.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	if err == nil && v == goja.Value(global) && !g.complete {
-		global.Get("globalThis")
+		g.own("globalThis")
 		for _, name := range standardGlobals {
-			global.Get(name)
+			g.own(name)
 		}
 		g.complete = true
 	}
 	return v
+}
+
+// own makes name an own property of the global object, if it is a global.
+func (g *globals) own(name string) {
+	if g.Has(name) {
+		g.realm.VM.GlobalObject().Get(name)
+	}
 }
 
 func (*globals) Set(string, goja.Value) bool { return false }

@@ -115,11 +115,11 @@ type Source struct {
 
 	once    sync.Once
 	program *goja.Program
-	holds   Holds
+	needs   Needs
 }
 
 func (s *Source) compile() {
-	s.holds = Holds{Async: strings.Contains(s.Text, "async"), Generators: strings.Contains(s.Text, "*")}
+	s.needs = Needs{Async: strings.Contains(s.Text, "async"), Generators: strings.Contains(s.Text, "*")}
 	text := `(function (exports, native, library) {"use strict";` + s.Text + "\n})"
 	tree, err := goja.Parse(builtinPrefix+s.Name, text, parser.WithDisableSourceMaps)
 	if err == nil {
@@ -143,7 +143,7 @@ func (r *Realm) Evaluate(s *Source, natives map[string]Native) *goja.Object {
 	library := r.Function("library", 1, func(call goja.FunctionCall) goja.Value {
 		return r.Library(call.Argument(0).String())
 	})
-	r.Call(r.RunProgram(s.program, s.holds), goja.Undefined(), exports, native, library)
+	r.Call(r.RunProgram(s.program, s.needs), goja.Undefined(), exports, native, library)
 	return exports
 }
 

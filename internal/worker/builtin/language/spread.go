@@ -33,7 +33,7 @@ func Spread(r *realm.Realm) realm.Native {
 		}
 		if len(parts) == 1 && !copyPlain(object, parts[0]) {
 			if engine == nil {
-				engine = r.RunProgram(engineSpread(), realm.Holds{})
+				engine = r.RunProgram(engineSpread(), realm.Needs{})
 			}
 			object = r.Call(engine, goja.Undefined(), object, parts[0]).(*goja.Object)
 		}

@@ -66,7 +66,7 @@ func (l *loader) evaluate(name string, m *hostedModule) {
 	if unit.ReadsLastMatch() {
 		l.Call(language.RegExps(l.Realm).Get("track"), goja.Undefined())
 	}
-	l.Call(l.RunProgram(unit.Program, realm.Anything), exports, exports, l.require, m.module)
+	l.Call(l.RunProgram(unit.Program, realm.Needs(unit.Needs)), exports, exports, l.require, m.module)
 }
 
 // cache holds the latest module of each name, for a process that is reused.
