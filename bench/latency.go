@@ -54,7 +54,7 @@ func (b *bench) lodash() []string {
 	check(os.WriteFile(b.lodashBundle, source, 0o600))
 	return b.withSpare(sandbox.Config{Modules: map[string]string{"lodash": string(source)}},
 		func() script { return withLodash("lodash") },
-		func() script { return withLodash("file://" + b.lodashBundle) }, 100*time.Millisecond)
+		func() script { return withLodash("file://" + b.lodashBundle) }, 200*time.Millisecond)
 }
 
 func (b *bench) cold() []string {

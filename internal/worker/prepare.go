@@ -36,7 +36,7 @@ func (s *server) prepare(p *wire.Prepare) {
 		rehearse(libraryRehearsal)
 		s.realm.Preload(libraryGlobals...)
 	}
-	s.realm.Expect(realm.Needs{Async: true, Generators: true})
+	s.realm.Expect(realm.Needs{Async: true, Generators: true, Global: len(p.Modules) > 0})
 	s.realm.Preload(commonGlobals...)
 	rehearse(typeScriptRehearsal)
 	rehearse(plainRehearsal)

@@ -12,9 +12,10 @@ import (
 type Needs struct {
 	// Async and Generators report that the program holds such a function.
 	Async, Generators bool
-	// This reports that it may reach the global object through this.
-	This bool
-	// Written lists the variables that it assigns to or deletes, globals among them.
+	// Global reports that it may reach the global object without naming it: through
+	// this, or by deleting a variable.
+	Global bool
+	// Written lists the variables that it assigns to, globals among them.
 	Written []string
 }
 
@@ -49,15 +50,14 @@ func survey(root ast.Node) (needs Needs) {
 			methods--
 			return false
 		case *ast.ThisExpression:
-			needs.This = needs.This || methods == 0
+			needs.Global = needs.Global || methods == 0
 		case *ast.AssignExpression:
 			written(n.Left)
 		case *ast.ForIntoExpression:
 			written(n.Expression)
 		case *ast.UnaryExpression:
-			if n.Operator == token.DELETE {
-				written(n.Operand)
-			}
+			_, variable := n.Operand.(*ast.Identifier)
+			needs.Global = needs.Global || variable && n.Operator == token.DELETE
 		}
 		return true
 	}

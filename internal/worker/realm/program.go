@@ -9,14 +9,14 @@ import (
 // Needs is what must be made before a program runs; see compile.Needs.
 type Needs struct {
 	Async, Generators bool
-	This              bool
+	Global            bool
 	Written           []string
 }
 
 // Expect makes what a program needs.
 func (r *Realm) Expect(needs Needs) {
 	r.closeConstructors(needs)
-	if needs.This {
+	if needs.Global {
 		r.globals.own("globalThis")
 	}
 	for _, name := range needs.Written {
