@@ -41,6 +41,7 @@ func (b *bench) scaleRows() []row {
 			return script{statements: "let n = 0;" + text.String(), expression: "n", want: n}, nil
 		}
 	}
+	timers := counted(`await new Promise(done => { for (let i = 0; i < count; i++) setTimeout(() => ++n == count && done(), i % 3) });`)
 	return []row{
 		b.scale("JavaScript source", 100_000, "bytes", code("")),
 		b.scale("TypeScript source", 100_000, "bytes", code(": number")),
@@ -49,7 +50,8 @@ func (b *bench) scaleRows() []row {
 			return script{expression: "input.filter(r => r.paid).length", want: count}, sandbox.WithInput(input)
 		}),
 		b.scale("output", 2_000, "lines", counted(`for (; n < count; n++) console.log("line", n, {of: count});`)),
-		b.scale("timers", 5_000, "timers", counted(`await new Promise(done => { for (let i = 0; i < count; i++) setTimeout(() => ++n == count && done(), i % 3) });`)),
+		b.scale("timers", 5_000, "timers", timers),
+		b.scale("many timers", 20_000, "timers", timers), // both sizes make the collector run
 		b.scale("tool calls", 1_000, "calls", counted(`await Promise.all(Array.from({length: count}, (_, i) => tools.echo({i}).then(() => n++)));`)),
 	}
 }
