@@ -68,13 +68,16 @@ func (b *bench) cold() []string {
 func (b *bench) reuse() []string {
 	sb := started(sandbox.Config{Isolation: sandbox.Process{Reuse: 1e6}})
 	defer sb.Close()
-	s := b.compare(
-		trial{1000, func() time.Duration {
+	// The machine's speed changes within a second, so these take shorter turns.
+	brisk := *b
+	brisk.rounds *= 10
+	s := brisk.compare(
+		trial{200, func() time.Duration {
 			took, _ := timed(sb, small())
 			return took
 		}},
-		b.quick.trial(200, small), b.goja.trial(200, small),
-		trial{5, func() time.Duration { return b.deno.time(small()) }})
+		b.quick.trial(50, small), b.goja.trial(50, small),
+		trial{1, func() time.Duration { return b.deno.time(small()) }})
 	return []string{
 		s[0].String(), "new QuickJS VM " + s[1].String(), faster(s[1].over(s[0])),
 		fmt.Sprintf("%s than Deno; bare goja %s", faster(s[3].over(s[0])), s[2]),
