@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/worker/builtin/language"
@@ -103,7 +101,7 @@ func (s *run) hook(name string) realm.Native {
 }
 
 // enginePower gives the engine's own operator, for BigInts and conversions.
-var enginePower = sync.OnceValue(func() *goja.Program { return goja.MustCompile("node:power", "(a, b) => a ** b", true) })
+var enginePower = realm.Fragment("(a, b) => a ** b")
 
 func (s *run) power(call goja.FunctionCall) goja.Value {
 	a, b := call.Argument(0), call.Argument(1)

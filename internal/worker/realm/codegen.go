@@ -26,10 +26,10 @@ func (r *Realm) forbidCodeGeneration() {
 }
 
 var (
-	anAsyncFunction = fragment("(async function () {})")
-	aGenerator      = fragment("(function* () {})")
+	anAsyncFunction = Fragment("(async function () {})")
+	aGenerator      = Fragment("(function* () {})")
 	// aStub stands in for a function constructor: it is callable with or without new.
-	aStub = fragment("(refuse) => function () { refuse(); }")
+	aStub = Fragment("(refuse) => function () { refuse(); }")
 )
 
 // closeConstructors replaces the other two constructors. The engine makes each with the

@@ -48,7 +48,7 @@ func (r *Realm) replaceGlobalObject() {
 	_ = global.DefineDataPropertySymbol(goja.SymToStringTag, r.VM.ToValue("global"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 }
 
-// Standard returns one of the engine's global objects, which no Library may have amended yet.
+// Standard returns one of the engine's global objects, without loading the Library that amends it.
 func (r *Realm) Standard(name string) *goja.Object {
 	if !isStandard(name) {
 		panic("realm: " + name + " is not a standard global")

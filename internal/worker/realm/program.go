@@ -38,7 +38,7 @@ func (r *Realm) run(p *goja.Program) goja.Value {
 	return v
 }
 
-// fragment compiles an expression for what Go cannot reach through goja's interface.
-func fragment(expression string) func() *goja.Program {
+// Fragment compiles, on first use, an expression for what Go cannot reach through goja's interface.
+func Fragment(expression string) func() *goja.Program {
 	return sync.OnceValue(func() *goja.Program { return goja.MustCompile(builtinPrefix+"realm", expression, true) })
 }

@@ -10,7 +10,7 @@ import (
 
 // goja drains the microtask queue whenever a call from Go returns to an empty
 // stack. This keeps one frame on the stack for the whole of a turn.
-var anEntrance = fragment("(turn) => turn()")
+var anEntrance = Fragment("(turn) => turn()")
 
 // Uncaught ends a run in which a value was thrown, or a promise rejected, and
 // nothing handled it.

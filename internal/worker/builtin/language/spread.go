@@ -1,17 +1,13 @@
 package language
 
 import (
-	"sync"
-
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/worker/peek"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
-var engineSpread = sync.OnceValue(func() *goja.Program {
-	return goja.MustCompile("node:spread", "(a, b) => ({__proto__: null, ...a, ...b})", true)
-})
+var engineSpread = realm.Fragment("(a, b) => ({__proto__: null, ...a, ...b})")
 
 // Spread returns a function that builds an object literal, in one call or several. Its
 // arguments are the object so far, or null; whether this is the last call; names and
