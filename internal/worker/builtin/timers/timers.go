@@ -6,7 +6,6 @@ import (
 	_ "embed" // for promises.js
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -105,16 +104,7 @@ func (t *timers) addModules(exports *goja.Object) {
 }
 
 func (t *timers) loadPromises() goja.Value {
-	return t.Evaluate(&promisesSource, map[string]realm.Native{
-		"invalidType": func(call goja.FunctionCall) goja.Value {
-			name := call.Argument(0).String()
-			message := t.InvalidType(name, call.Argument(1).String(), call.Argument(2)).Get("message").String()
-			if strings.Contains(name, ".") {
-				message = strings.Replace(message, "argument", "property", 1)
-			}
-			return t.NewError("TypeError", "ERR_INVALID_ARG_TYPE", message)
-		},
-	}).Get("module")
+	return t.Evaluate(&promisesSource, t.WithCommon(nil)).Get("module")
 }
 
 // bind returns a function that calls the first argument with those after skip.
