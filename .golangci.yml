@@ -9,7 +9,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # wantError has checked the error that it returns.
-      - {linters: [errcheck], path: _test\.go, source: wantError}
+      # These have checked the error that they return.
+      - {linters: [errcheck], path: _test\.go, source: wantError|errorOf}
 formatters:
   enable: [gofmt]

@@ -2,9 +2,12 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // A Kind is a class of failure. It is an error itself, for use with errors.Is:
@@ -24,9 +27,12 @@ const (
 	ErrLimit     Kind = "limit"     // a size, or the call stack
 	ErrBusy      Kind = "busy"      // refused by Admission: nothing ran, so a retry is safe
 	ErrCanceled  Kind = "canceled"  // also matches the context's error
-	ErrClosed    Kind = "closed"    // the Sandbox or the Session is closed
+	ErrClosed    Kind = "closed"    // the Sandbox, the Session or the Plugin is closed
 	ErrIsolation Kind = "isolation" // a worker could not be started or confined: nothing ran
 	ErrInternal  Kind = "internal"  // the worker crashed or broke the protocol
+	ErrSuspended Kind = "suspended" // the run waits; also what Approve or a tool returns to make it wait
+	ErrDiverged  Kind = "diverged"  // the script, its input or its calls are not the journal's
+	ErrJournal   Kind = "journal"   // the Journal could not be read or written
 )
 
 func (k Kind) Error() string { return string(k) }
@@ -41,13 +47,22 @@ type Error struct {
 	// Name is the class of a thrown error, such as TypeError. Hint is the next
 	// step, where it is known. Stack has only frames of the script and its modules.
 	Name, Message, Hint, Stack string
-	// Line and Column are in the caller's source, from 1, or 0 if unknown.
+	// File is a path from the root of the Project, or one under /node_modules for
+	// Config.Packages, or what a source map says. It is the first of the project's own
+	// files on the stack, or else the first package's. It is empty for a script.
+	File string
+	// Line and Column are in File, or in the script, from 1, or 0 if unknown.
 	Line, Column int
+	// Code is the thrown error's code. Data is a JSON object of its other own
+	// fields and its cause, as many as fit in 8 KiB, or nil. Both are redacted.
+	Code string
+	Data json.RawMessage
 	// Limit is the field of Limits that was hit, if any.
 	Limit string
 	// Findings are why the Validator refused.
 	Findings []Finding
-	// RetryAfter is, for ErrBusy, about how long to wait before trying again.
+	// RetryAfter is, for ErrBusy, about how long to wait before trying again. For
+	// ErrSuspended it is when the timer is due, or 0 if a call waits.
 	RetryAfter time.Duration
 
 	cause error
@@ -65,7 +80,10 @@ func (e *Error) Error() string {
 			text += ": " + part
 		}
 	}
-	if e.Line > 0 {
+	switch {
+	case e.File != "" && e.Line > 0:
+		text += fmt.Sprintf(" (%s:%d:%d)", e.File, e.Line, e.Column)
+	case e.Line > 0:
 		text += fmt.Sprintf(" (line %d, column %d)", e.Line, e.Column)
 	}
 	if e.Hint != "" {
@@ -100,7 +118,7 @@ func canceledError(ctx context.Context) *Error {
 func sizeError(what string, size int, field string, limit int64) *Error {
 	return &Error{
 		Kind: ErrLimit, Limit: field,
-		Message: fmt.Sprintf("%s is %s, over the limit of %s", what, formatBytes(int64(size)), formatBytes(limit)),
+		Message: fmt.Sprintf("%s is %s, over the limit of %s", what, plaintext.Size(int64(size)), plaintext.Size(limit)),
 		Hint:    "Make it smaller, or raise Limits." + field + ".",
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
+	"testing/fstest"
 	"time"
 
 	"github.com/sandbox/sandbox"
@@ -64,4 +66,87 @@ func ExampleRules() {
 		fmt.Println(e.Kind, e.Findings[0].Rule)
 	}
 	// Output: rejected eval
+}
+
+func ExampleAttachment() {
+	sb := sandbox.New(sandbox.Default())
+	defer sb.Close()
+
+	res, err := sb.Run(context.Background(), `attach("city,sales\nOslo,12\n", { name: "sales.csv", mimeType: "text/csv" })`)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, a := range res.Attachments {
+		fmt.Printf("%s (%s)\n%s", a.Name, a.MimeType, a.Data)
+	}
+	// Output:
+	// sales.csv (text/csv)
+	// city,sales
+	// Oslo,12
+}
+
+func ExampleConfig_allowEval() {
+	sb := sandbox.New(sandbox.Config{
+		AllowEval: true,
+	})
+	defer sb.Close()
+
+	res, err := sb.Run(context.Background(), `new Function("price", "return " + input)(40)`, sandbox.WithInput("price * 1.25"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(res.Value))
+	// Output: 50
+}
+
+func ExampleWithStdin() {
+	sb := sandbox.New(sandbox.Default())
+	defer sb.Close()
+
+	res, err := sb.Run(context.Background(), `
+		import { createInterface } from "node:readline";
+		let total = 0;
+		for await (const line of createInterface({ input: process.stdin })) total += Number(line);
+		total`, sandbox.WithStdin(strings.NewReader("12\n30\n")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(res.Value))
+	// Output: 42
+}
+
+func ExampleWithArgs() {
+	sb := sandbox.New(sandbox.Default())
+	defer sb.Close()
+
+	res, err := sb.Run(context.Background(), `process.argv.slice(2)`, sandbox.WithArgs("--month", "May"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(res.Value))
+	// Output: ["--month","May"]
+}
+
+// A script reads a file a line at a time, so the file may be far larger than its memory.
+func Example_streams() {
+	data := fstest.MapFS{"orders.ndjson": {Data: []byte("{\"cents\": 250}\n{\"cents\": 199}\n")}}
+	sb := sandbox.New(sandbox.Config{
+		FS:     sandbox.FSPolicy{Mounts: []sandbox.Mount{{Path: "/data", FS: data}}},
+		Limits: sandbox.Limits{FileOps: 1},
+	})
+	res, err := sb.Run(context.Background(), `
+		import { createReadStream } from "node:fs";
+		import { createInterface } from "node:readline";
+
+		let total = 0;
+		for await (const line of createInterface({ input: createReadStream("/data/orders.ndjson") })) {
+			total += JSON.parse(line).cents;
+		}
+		total`)
+	sb.Close()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(res.Value))
+	// Output: 449
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/sandbox/sandbox/internal/host/broker"
 	"github.com/sandbox/sandbox/internal/host/files"
 )
 
@@ -53,7 +52,9 @@ type Mount struct {
 type FileAccess struct {
 	// Op is "readFile", "writeFile", "appendFile", "readdir", "stat", "lstat",
 	// "exists", "access", "realpath", "mkdir", "rm", "rmdir", "unlink", "rename"
-	// or "copyFile".
+	// or "copyFile". A stream or an open file is asked about when it is opened, as
+	// "readFile", "writeFile" or "appendFile", and as "readFile" too if it both
+	// writes and reads. Its first fstat is asked about as "stat".
 	Op string
 	// Path is absolute and clean, as the script sees it.
 	Path string
@@ -61,13 +62,7 @@ type FileAccess struct {
 	Write bool
 }
 
-// filePolicy is a checked FSPolicy.
-type filePolicy struct {
-	*files.Policy
-	workingDir string
-}
-
-func (f FSPolicy) compile(limits Limits, p *problems) filePolicy {
+func (f FSPolicy) compile(limits Limits, p *problems) *files.Policy {
 	config := files.Config{Deny: f.Deny, MaxDepth: f.MaxDepth, FollowSymlinks: f.FollowSymlinks}
 	for _, m := range f.Mounts {
 		config.Mounts = append(config.Mounts, files.Mount(m))
@@ -78,13 +73,5 @@ func (f FSPolicy) compile(limits Limits, p *problems) filePolicy {
 	if len(f.Mounts) > 0 && limits.FileOps == 0 {
 		p.addf("FS.Mounts is set but Limits.FileOps is 0; set Limits.FileOps to the number of file operations that a run may make")
 	}
-	policy := files.NewPolicy(config, p.addf)
-	return filePolicy{policy, policy.WorkingDir()}
-}
-
-func (r *run) openFiles() broker.Service {
-	l := r.limits
-	return r.policy.files.Open(files.Limits{
-		FileOps: l.FileOps, DataSize: l.DataSize, DiskWrite: l.DiskWrite, ClockStep: l.ClockStep,
-	}, r.report)
+	return files.NewPolicy(config, p.addf)
 }

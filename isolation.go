@@ -3,16 +3,13 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net"
 	"slices"
 	"time"
 
-	"github.com/sandbox/sandbox/internal/host/hook"
 	"github.com/sandbox/sandbox/internal/host/pool"
 	"github.com/sandbox/sandbox/internal/host/proc"
-	"github.com/sandbox/sandbox/internal/host/watch"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker"
 )
@@ -21,7 +18,7 @@ import (
 // it provides, a program whose main calls [ServeWorker].
 type Isolation interface {
 	// StartWorker may be called concurrently. The context bounds the start, and
-	// not the worker's life.
+	// not the worker's life. One that wraps [Process] should pass on both arguments.
 	StartWorker(context.Context, WorkerSpec) (*Worker, error)
 }
 
@@ -32,7 +29,9 @@ type WorkerSpec struct {
 }
 
 // A Worker is a started worker, and the means to control it. Its functions must
-// be safe for concurrent use.
+// be safe for concurrent use. If one of them panics or ends its goroutine, or if
+// Meter, Pause, Kill or Conn.Close takes over a second, or Wait over five, the host
+// gives the worker up, and a run that is still going fails.
 type Worker struct {
 	// Conn writes to the worker's standard input and reads its standard output.
 	// Close must unblock both.
@@ -99,13 +98,17 @@ const (
 )
 
 // StartWorker implements [Isolation].
-func (p Process) StartWorker(_ context.Context, spec WorkerSpec) (*Worker, error) {
+func (p Process) StartWorker(ctx context.Context, spec WorkerSpec) (*Worker, error) {
 	child, err := proc.Start(proc.Spec{Command: p.Command, Stderr: spec.Stderr})
 	if err != nil {
 		return nil, err
 	}
-	w := &Worker{Conn: child, Kill: child.Kill, Wait: child.Wait, Pause: pauser(child), settings: p.settings()}
-	w.settings.Ready, w.settings.LimitMemory = child.Ready, child.LimitMemory
+	w := &Worker{Conn: child, Kill: child.Kill, Wait: child.Wait, settings: p.settings()}
+	w.settings.Ready, w.settings.LimitMemory, w.settings.CPU = child.Ready, child.LimitMemory, child.CPU
+	w.settings.Learn, w.settings.Self = child.Learn, len(p.Command) == 0
+	if proc.CanPause {
+		w.Pause = child.Pause
+	}
 	if proc.CanSeeUnread {
 		w.settings.Unread = child.Unread
 	}
@@ -115,7 +118,7 @@ func (p Process) StartWorker(_ context.Context, spec WorkerSpec) (*Worker, error
 			return WorkerUsage(sample), err
 		}
 	}
-	return w, nil
+	return announce(ctx, spec, w), nil
 }
 
 func (p Process) settings() *pool.Settings {
@@ -150,15 +153,15 @@ func (p Process) check(problems *problems) {
 type InProcess struct{}
 
 // StartWorker implements [Isolation].
-func (InProcess) StartWorker(context.Context, WorkerSpec) (*Worker, error) {
+func (InProcess) StartWorker(ctx context.Context, spec WorkerSpec) (*Worker, error) {
 	host, guest := net.Pipe()
 	go worker.ServeInProcess(guest)
-	return &Worker{
+	return announce(ctx, spec, &Worker{
 		Conn:     host,
 		Kill:     func() { _ = host.Close() },
 		Wait:     func() error { return nil },
 		settings: &pool.Settings{Runs: 1, InProcess: true},
-	}, nil
+	}), nil
 }
 
 // compileIsolation checks and copies the built-in backend. Others are taken as given.
@@ -177,29 +180,4 @@ func compileIsolation(isolation Isolation, problems *problems) Isolation {
 		return p
 	}
 	return isolation
-}
-
-// backend adapts an Isolation to the pool.
-func backend(isolation Isolation) pool.Backend {
-	return func(ctx context.Context, stderr io.Writer) (*pool.Handle, error) {
-		var w *Worker
-		err := hook.Guard(func() (err error) {
-			w, err = isolation.StartWorker(ctx, WorkerSpec{Stderr: stderr})
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		if w == nil || w.Conn == nil || w.Kill == nil || w.Wait == nil {
-			return nil, errors.New("the Isolation gave a Worker without Conn, Kill or Wait")
-		}
-		h := &pool.Handle{Conn: w.Conn, Kill: w.Kill, Wait: w.Wait, Pause: w.Pause, Settings: *cmp.Or(w.settings, Process{}.settings())}
-		if w.Meter != nil {
-			h.Meter = func() (watch.Sample, error) {
-				usage, err := w.Meter()
-				return watch.Sample(usage), err
-			}
-		}
-		return h, nil
-	}
 }

@@ -2,14 +2,7 @@
 
 package sandbox
 
-import (
-	"math"
-
-	"github.com/sandbox/sandbox/internal/host/proc"
-)
-
-// pauser throttles a worker with SIGSTOP and SIGCONT.
-func pauser(child *proc.Process) func(bool) error { return child.Pause }
+import "math"
 
 // checkID refuses what the kernel would truncate, or read as "leave unchanged".
 func checkID(field string, id int, p *problems) {

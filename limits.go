@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // None, as the value of FileOps, NetRequests or ToolCalls, allows none.
@@ -32,13 +34,22 @@ type Limits struct {
 
 	// CodeSize is the script's length in bytes.
 	CodeSize int64
-	// DataSize is the size in bytes of one input, value, file, body or tool message.
+	// ProjectSize is the bytes that one run, or one instance of a Plugin, may load from a
+	// Project, its node_modules included. Source maps have as many again.
+	ProjectSize int64
+	// DataSize is the size in bytes of one input, value or tool message, of a file or
+	// a body that is held whole, and of a run's attachments together.
 	DataSize int64
+	// StreamSize is the bytes that a run may move as streams: of files that it reads, of
+	// uploads, of response bodies after decompression, and of standard input.
+	StreamSize int64
 	// OutputSize is the bytes of console output that are kept. The rest is
 	// dropped, and Result.Truncated is set.
 	OutputSize int64
 	// DiskWrite is the bytes that a run may write, scratch mounts included.
 	DiskWrite int64
+	// JournalSize is the bytes in a run's Journal past which it starts no call.
+	JournalSize int64
 
 	// ClockStep is the resolution of every clock that the script can read.
 	ClockStep time.Duration
@@ -53,15 +64,18 @@ const (
 var (
 	restrictiveLimits = Limits{
 		Timeout: 3 * time.Second, CPUPercent: 30, Memory: 64 * mib, ToolCalls: 100,
-		CodeSize: 100 * kib, DataSize: 1 * mib, OutputSize: 64 * kib, DiskWrite: 1 * mib, ClockStep: 10 * time.Millisecond,
+		CodeSize: 100 * kib, ProjectSize: 4 * mib, DataSize: 1 * mib, StreamSize: 16 * mib,
+		OutputSize: 64 * kib, DiskWrite: 1 * mib, JournalSize: 16 * mib, ClockStep: 10 * time.Millisecond,
 	}
 	defaultLimits = Limits{
 		Timeout: 5 * time.Second, CPUPercent: 50, Memory: 128 * mib, ToolCalls: 1_000,
-		CodeSize: 100 * kib, DataSize: 4 * mib, OutputSize: 1 * mib, DiskWrite: 16 * mib, ClockStep: time.Millisecond,
+		CodeSize: 100 * kib, ProjectSize: 16 * mib, DataSize: 4 * mib, StreamSize: 1 * gib,
+		OutputSize: 1 * mib, DiskWrite: 16 * mib, JournalSize: 64 * mib, ClockStep: time.Millisecond,
 	}
 	permissiveLimits = Limits{
 		Timeout: 10 * time.Second, CPUPercent: 80, Memory: 256 * mib, FileOps: 100, NetRequests: 10, ToolCalls: 10_000,
-		CodeSize: 100 * kib, DataSize: 8 * mib, OutputSize: 4 * mib, DiskWrite: 64 * mib, ClockStep: time.Millisecond,
+		CodeSize: 100 * kib, ProjectSize: 64 * mib, DataSize: 8 * mib, StreamSize: 4 * gib,
+		OutputSize: 4 * mib, DiskWrite: 64 * mib, JournalSize: 256 * mib, ClockStep: time.Millisecond,
 	}
 )
 
@@ -76,9 +90,12 @@ func (l Limits) over(base Limits) Limits {
 		NetRequests: cmp.Or(l.NetRequests, base.NetRequests),
 		ToolCalls:   cmp.Or(l.ToolCalls, base.ToolCalls),
 		CodeSize:    cmp.Or(l.CodeSize, base.CodeSize),
+		ProjectSize: cmp.Or(l.ProjectSize, base.ProjectSize),
 		DataSize:    cmp.Or(l.DataSize, base.DataSize),
+		StreamSize:  cmp.Or(l.StreamSize, base.StreamSize),
 		OutputSize:  cmp.Or(l.OutputSize, base.OutputSize),
 		DiskWrite:   cmp.Or(l.DiskWrite, base.DiskWrite),
+		JournalSize: cmp.Or(l.JournalSize, base.JournalSize),
 		ClockStep:   cmp.Or(l.ClockStep, base.ClockStep),
 	}
 }
@@ -92,7 +109,7 @@ type limitField struct {
 	format             func(int64) string
 }
 
-func (l Limits) fields() [12]limitField {
+func (l Limits) fields() [15]limitField {
 	const year = int64(365 * 24 * time.Hour)
 	duration := func(n int64) string { return time.Duration(n).String() }
 	count := func(n int64) string { return strconv.FormatInt(n, 10) }
@@ -100,14 +117,17 @@ func (l Limits) fields() [12]limitField {
 		{"Timeout", int64(l.Timeout), int64(time.Millisecond), year, duration},
 		{"CPUTime", int64(l.CPUTime), int64(time.Millisecond), year, duration},
 		{"CPUPercent", int64(l.CPUPercent), 1, 100, count},
-		{"Memory", l.Memory, 4 * mib, 1024 * gib, formatBytes},
+		{"Memory", l.Memory, 4 * mib, 1024 * gib, plaintext.Size},
 		{"FileOps", int64(l.FileOps), None, math.MaxInt64, count},
 		{"NetRequests", int64(l.NetRequests), None, math.MaxInt64, count},
 		{"ToolCalls", int64(l.ToolCalls), None, math.MaxInt64, count},
-		{"CodeSize", l.CodeSize, 1, gib, formatBytes},
-		{"DataSize", l.DataSize, 1, gib, formatBytes},
-		{"OutputSize", l.OutputSize, 1, gib, formatBytes},
-		{"DiskWrite", l.DiskWrite, 1, 1024 * gib, formatBytes},
+		{"CodeSize", l.CodeSize, 1, gib, plaintext.Size},
+		{"ProjectSize", l.ProjectSize, 1, gib, plaintext.Size},
+		{"DataSize", l.DataSize, 1, gib, plaintext.Size},
+		{"StreamSize", l.StreamSize, 1, 1024 * gib, plaintext.Size},
+		{"OutputSize", l.OutputSize, 1, gib, plaintext.Size},
+		{"DiskWrite", l.DiskWrite, 1, 1024 * gib, plaintext.Size},
+		{"JournalSize", l.JournalSize, 1, gib, plaintext.Size},
 		{"ClockStep", int64(l.ClockStep), 1, int64(24 * time.Hour), duration},
 	}
 }
@@ -138,18 +158,4 @@ func (l Limits) narrow(tighter Limits, p *problems) Limits {
 		}
 	}
 	return tighter.over(l)
-}
-
-func formatBytes(n int64) string {
-	switch {
-	case n >= gib && n%gib == 0:
-		return strconv.FormatInt(n/gib, 10) + " GiB"
-	case n >= mib && n%mib == 0:
-		return strconv.FormatInt(n/mib, 10) + " MiB"
-	case n >= kib && n%kib == 0:
-		return strconv.FormatInt(n/kib, 10) + " KiB"
-	case n == 1:
-		return "1 byte"
-	}
-	return strconv.FormatInt(n, 10) + " bytes"
 }

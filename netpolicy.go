@@ -8,8 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 
-	"github.com/sandbox/sandbox/internal/host/broker"
 	"github.com/sandbox/sandbox/internal/host/network"
 )
 
@@ -40,13 +40,21 @@ type NetPolicy struct {
 	// keys have the forms of Allow, but never "*". A value of 6 bytes or more is
 	// removed from every response that echoes it in a common encoding.
 	Headers map[string]http.Header
-	// Check, if set, runs last, at every hop, on a copy of the request that lacks
-	// Headers. An error refuses the request; the script does not see its text.
+	// Check, if set, is the last rule. It runs at every hop, on a copy of the request
+	// that lacks Headers and PublicHeaders. An error refuses the request; the script
+	// does not see its text. So that it can read the body, an upload that is a stream
+	// is gathered first, within Limits.DataSize.
 	Check func(context.Context, *http.Request) error
+	// PublicHeaders, if set, gives headers that are not secrets, such as traceparent
+	// or Api-Version, for each hop that every rule has allowed. They replace the
+	// script's headers of the same name, give way to Headers, and are not removed
+	// from responses. An error, whose text the script does not see, refuses the
+	// request, as does a header that cannot be sent. It may be called concurrently.
+	PublicHeaders func(ctx context.Context, method string, u *url.URL) (http.Header, error)
 	// LookupIP resolves a name that the rules allow. Nil means the system's resolver.
 	LookupIP func(ctx context.Context, host string) ([]netip.Addr, error)
-	// Dial connects to an address that has passed every rule. Nil means plain TCP;
-	// the environment's proxy is never used.
+	// Dial connects to an address that has passed every rule. Calls may overlap. Nil
+	// means plain TCP; the environment's proxy is never used.
 	Dial func(context.Context, netip.AddrPort) (net.Conn, error)
 	// TLS configures connections, except for NextProtos: they use HTTP/1.1. Nil
 	// means Go's defaults.
@@ -110,20 +118,9 @@ func clientError(err error) error {
 	return err
 }
 
-// networkPolicy is a checked NetPolicy.
-type networkPolicy struct {
-	rules   *network.Policy
-	secrets []string // the values of Headers, which redaction removes
-}
-
-func (n NetPolicy) compile(limits Limits, p *problems) networkPolicy {
+func (n NetPolicy) compile(limits Limits, p *problems) *network.Policy {
 	if len(n.Allow) > 0 && limits.NetRequests == 0 {
 		p.addf("Net.Allow has hosts but Limits.NetRequests is 0; set it to the number of requests that a run may make")
 	}
-	rules := network.Compile(network.Config(n), p.addf)
-	return networkPolicy{rules, rules.Secrets()}
-}
-
-func (r *run) openNetwork() broker.Service {
-	return network.NewService(r.policy.network.rules, r.limits.NetRequests, r.limits.DataSize, r.report)
+	return network.Compile(network.Config(n), p.addf)
 }

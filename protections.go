@@ -2,13 +2,14 @@ package sandbox
 
 import (
 	"context"
+	"time"
 
 	"github.com/sandbox/sandbox/internal/host/admit"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // Protections has a field for each layer, true if it holds. On Linux all of them
-// do, except Landlock on older kernels.
+// do, except Landlock where Notes says why not.
 type Protections struct {
 	SeparateProcess  bool // a crash of the engine does not reach the host
 	EmptyEnvironment bool // the worker has none of the host's variables
@@ -32,6 +33,13 @@ type Protections struct {
 	// Problems says why layers that this platform normally has are missing. It is
 	// empty unless Process.BestEffort is set.
 	Problems []string
+	// Notes says why Landlock is missing on Linux, where that refuses no run.
+	Notes []string
+
+	// StartCPU is the CPU time that the worker used before it was ready, or zero
+	// without a meter. A process for each run costs that much for each run. It grows with
+	// the init functions of the host's packages, which a [Process.Command] does not run.
+	StartCPU time.Duration
 }
 
 // Protections reports the layers that hold, as a real worker measured them. It
@@ -40,9 +48,9 @@ func (s *Sandbox) Protections(ctx context.Context) (Protections, error) {
 	if err := s.usable(ctx); err != nil {
 		return Protections{}, err
 	}
-	w, err := s.workers.Take(ctx, reuseKey{}, s.policy.modules.sources)
+	w, err := s.take(ctx, reuseKey{limits: s.policy.limits})
 	if err != nil {
-		return Protections{}, s.startError(ctx, err)
+		return Protections{}, err
 	}
 	defer s.workers.Discard(w)
 	has := func(layer wire.Layers) bool { return w.Hello.Layers&layer != 0 }
@@ -65,5 +73,7 @@ func (s *Sandbox) Protections(ctx context.Context) (Protections, error) {
 		CPUShare:         w.Meter != nil && w.Pause != nil,
 		MemoryPressure:   admit.PressureReadable() && w.Meter != nil,
 		Problems:         w.Hello.Problems,
+		Notes:            w.Hello.Notes,
+		StartCPU:         w.Born.CPU,
 	}, nil
 }

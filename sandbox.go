@@ -3,23 +3,27 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"errors"
+	"log/slog"
 
 	"github.com/sandbox/sandbox/internal/host/admit"
+	"github.com/sandbox/sandbox/internal/host/hook"
 	"github.com/sandbox/sandbox/internal/host/pool"
+	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // A Sandbox runs scripts under one [Config]. It is safe for concurrent use.
 type Sandbox struct {
 	policy  *policy
-	invalid *Error   // what is wrong with the Config, if anything
-	parent  *Sandbox // nil unless it was derived
+	invalid *Error       // what is wrong with the Config, if anything
+	parent  *Sandbox     // nil unless it was derived
+	tenant  *pool.Tenant // likewise
 
 	// These are shared with derived sandboxes.
 	workers  *pool.Pool[reuseKey]
 	gate     *admit.Gate
 	counters *counters
+	logs     *hook.Backlog[*slog.Logger]
 
 	life  context.Context // ends with Close
 	close context.CancelFunc
@@ -30,6 +34,11 @@ type reuseKey struct {
 	policy *policy
 	caller string
 	limits Limits
+	plugin *Plugin // if set, the rest is not
+}
+
+func (o *options) reuseKey() reuseKey {
+	return reuseKey{policy: o.policy, caller: o.caller, limits: o.limits}
 }
 
 // New returns a Sandbox for a copy of cfg. It starts nothing. If cfg is invalid,
@@ -37,6 +46,7 @@ type reuseKey struct {
 func New(cfg Config) *Sandbox {
 	s := newSandbox(cfg, nil)
 	s.workers, s.gate, s.counters = pool.New[reuseKey](backend(s.policy.isolation)), s.policy.admission.newGate(), newCounters()
+	s.logs = &hook.Backlog[*slog.Logger]{Main: s.policy.logger}
 	return s
 }
 
@@ -50,6 +60,7 @@ func New(cfg Config) *Sandbox {
 func (s *Sandbox) Derive(cfg Config) *Sandbox {
 	d := newSandbox(cfg, s.policy)
 	d.parent, d.workers, d.gate, d.counters = s, s.workers, s.gate, s.counters
+	d.logs, d.tenant = s.logs, &pool.Tenant{Parent: s.tenant}
 	d.invalid = cmp.Or(s.invalid, d.invalid)
 	return d
 }
@@ -70,7 +81,7 @@ func (s *Sandbox) Start(ctx context.Context) error {
 		return err
 	}
 	for _, name := range s.policy.modules.names {
-		s.workers.Want(wire.Module{Name: name, Source: s.policy.modules.sources[name]})
+		s.workers.Want(pool.Module{Module: wire.Module{Name: name, Source: s.policy.modules.sources[name]}})
 	}
 	if err := s.workers.Warm(ctx); err != nil {
 		return s.startError(ctx, err)
@@ -81,12 +92,12 @@ func (s *Sandbox) Start(ctx context.Context) error {
 // Run runs code, which is JavaScript or TypeScript, until nothing is pending.
 // The Result is never nil: with an error, it holds what happened until then.
 func (s *Sandbox) Run(ctx context.Context, code string, opts ...RunOption) (*Result, error) {
-	return (&run{sandbox: s, code: code}).do(ctx, opts)
+	return (&run{sandbox: s, lender: s, code: code}).do(ctx, opts)
 }
 
 // Compile compiles and validates code, in a worker, and runs none of it.
 func (s *Sandbox) Compile(ctx context.Context, code string) (*Program, error) {
-	if _, err := (&run{sandbox: s, code: code, compileOnly: true}).do(ctx, nil); err != nil {
+	if _, err := (&run{sandbox: s, lender: s, code: code, compileOnly: true}).do(ctx, nil); err != nil {
 		return nil, err
 	}
 	return &Program{sandbox: s, code: code}, nil
@@ -102,16 +113,18 @@ type Program struct {
 // Run is [Sandbox.Run], without the Validator. Compiled code never leaves its
 // worker, so the cost of compiling is saved only with [Process.Reuse].
 func (p *Program) Run(ctx context.Context, opts ...RunOption) (*Result, error) {
-	return (&run{sandbox: p.sandbox, code: p.code, accepted: true}).do(ctx, opts)
+	return (&run{sandbox: p.sandbox, lender: p.sandbox, code: p.code, accepted: true}).do(ctx, opts)
 }
 
 // Close kills the running scripts, whose runs fail with [ErrClosed], and returns
-// when every worker is gone. A Sandbox that is never closed ends its idle
-// workers by itself.
+// when every worker is gone: for a derived Sandbox, every one that it has used.
+// A Sandbox that is never closed ends its idle workers by itself.
 func (s *Sandbox) Close() error {
 	s.close()
 	if s.parent == nil {
 		s.workers.Close()
+	} else {
+		s.workers.Evict(s.tenant)
 	}
 	return nil
 }
@@ -143,18 +156,64 @@ func (s *Sandbox) usable(ctx context.Context) *Error {
 	return nil
 }
 
+// A Sandbox is the lender of the runs that are in no Session.
+
+func (s *Sandbox) configure(opts []RunOption) (options, *Error) {
+	o := options{policy: s.policy, limits: s.policy.limits, tools: s.policy.tools}
+	if s.policy.pii {
+		o.vault = redact.NewVault()
+	}
+	if s.invalid != nil {
+		return o, s.invalid.clone()
+	}
+	o.apply(opts)
+	return o, o.problems.err()
+}
+
+func (*Sandbox) inTurn(ctx context.Context, r *run, next func(context.Context, int64) *Error) *Error {
+	return next(ctx, r.limits.Memory)
+}
+
+func (s *Sandbox) lend(ctx context.Context, r *run) (*pool.Worker, *Error) {
+	key, alone := r.reuseKey(), r.plugin != nil // a plugin's call that has a journal shares no process
+	if alone {
+		key = reuseKey{limits: r.limits}
+	}
+	w, err := s.take(ctx, key)
+	if err == nil {
+		r.job.Last, w.Sources = alone || w.Jobs+1 >= w.Runs, nil // each run has a new realm
+	}
+	return w, err
+}
+
+func (s *Sandbox) replace(_ context.Context, end *ending) *Error {
+	s.workers.Discard(end.worker)
+	return nil
+}
+
+func (s *Sandbox) takeBack(r *run, end *ending, failure *Error) *Error {
+	const maxReusedMemory = 48 * mib // keeps a worker that has grown from idling at that size
+	if failure == nil && !r.job.Last && !end.Unanswered && end.usage.Memory < min(maxReusedMemory, r.limits.Memory/2) {
+		s.workers.Release(end.worker, r.reuseKey())
+	} else {
+		s.workers.Discard(end.worker)
+	}
+	return failure
+}
+
+// take takes a worker from the pool. With a key that has no policy, it is one that has run nothing.
+func (s *Sandbox) take(ctx context.Context, key reuseKey) (*pool.Worker, *Error) {
+	w, err := s.workers.Take(ctx, key, pool.Need{Tenant: s.tenant, Modules: s.policy.modules.sources, Packages: s.policy.modules.identity, Memory: key.limits.Memory})
+	if err != nil {
+		return nil, s.startError(ctx, err)
+	}
+	return w, nil
+}
+
 // startError explains why no worker could be had.
 func (s *Sandbox) startError(ctx context.Context, cause error) *Error {
 	if err := s.usable(ctx); err != nil {
 		return err
 	}
-	err := &Error{Kind: ErrIsolation, Message: cause.Error(), cause: cause}
-	switch {
-	case errors.As(cause, new(*pool.StartError)):
-		err.Hint = "The init functions of this program's other packages run first in each worker, with an empty environment. " +
-			"If one of them exits or blocks, set Process.Command to a separate executable whose main calls sandbox.ServeWorker."
-	case errors.As(cause, new(*pool.ConfinementError)):
-		err.Hint = "Set Process.BestEffort to run without these protections."
-	}
-	return err
+	return &Error{Kind: ErrIsolation, Message: cause.Error(), Hint: isolationHint(cause), cause: cause}
 }

@@ -16,20 +16,30 @@ type Stats struct {
 	// Findings counts what the built-in rules noticed, refused or not, by rule.
 	Findings map[string]int64
 
-	// Running, Queued and AwaitingApproval are runs, now.
+	// Running, Queued and AwaitingApproval are runs, now. Queued includes those that
+	// wait for their turn in a Session.
 	Running, Queued, AwaitingApproval int
 	// Sessions are those that are open.
 	Sessions int
+	// EvictedSessions counts those that were ended to make room.
+	EvictedSessions int64
 	// Workers are the processes that exist, and IdleWorkers those of them that
 	// wait for a run.
 	Workers, IdleWorkers int
-	// ReservedMemory is what counts against Admission.MaxMemory now.
+	// ReservedMemory is what counts against Admission.MaxMemory now: the
+	// Limits.Memory of each admitted run, and what each other Session holds.
 	ReservedMemory int64
+
+	// Unlogged counts the records that a Logger has failed on, has been too far behind
+	// for, or has yet to take.
+	Unlogged int64
 
 	// Wall, CPU and PeakMemory are sums of each run's Usage, and QueueWait of the
 	// time that runs waited to be admitted.
 	Wall, CPU, QueueWait time.Duration
 	PeakMemory           int64
+	// HostCPU is the sum of each run's Usage.HostCPU.
+	HostCPU time.Duration
 }
 
 // Stats returns a snapshot. A derived Sandbox gives its parent's.
@@ -40,8 +50,9 @@ func (s *Sandbox) Stats() Stats {
 	s.counters.mu.Unlock()
 
 	gauges := s.gate.Gauges()
-	stats.Running, stats.Queued, stats.AwaitingApproval, stats.ReservedMemory = gauges.Running, gauges.Queued, gauges.Parked, gauges.Reserved
+	stats.Running, stats.Queued, stats.AwaitingApproval, stats.ReservedMemory = gauges.Running, gauges.Queued+gauges.Behind, gauges.Parked, gauges.Reserved
 	stats.Workers, stats.IdleWorkers = s.workers.Counts()
+	stats.Unlogged = s.logs.Undone()
 	return stats
 }
 
@@ -65,20 +76,4 @@ func outcome(err *Error) string {
 		return "ok"
 	}
 	return string(err.Kind)
-}
-
-func (r *run) count(err *Error) {
-	r.sandbox.counters.update(func(s *Stats) {
-		for _, f := range r.findings {
-			s.Findings[f.Rule]++
-		}
-		if r.compileOnly {
-			return
-		}
-		s.Runs[outcome(err)]++
-		s.Wall += r.result.Usage.Wall
-		s.CPU += r.result.Usage.CPU
-		s.PeakMemory += r.result.Usage.PeakMemory
-		s.QueueWait += r.queued
-	})
 }

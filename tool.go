@@ -7,10 +7,10 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/sandbox/sandbox/internal/host/broker"
-	"github.com/sandbox/sandbox/internal/host/hook"
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/host/tools"
 	"github.com/sandbox/sandbox/internal/host/tools/schema"
 )
@@ -27,10 +27,13 @@ type Tool struct {
 	// or Call sees it. Nil allows any value.
 	InputSchema json.RawMessage
 	// OutputSchema describes the reply to whoever writes the script. Replies are
-	// not checked against it.
+	// not checked against it. One of over 256 KiB counts as nil.
 	OutputSchema json.RawMessage
 	// ReadOnly lets the tool run without Config.Approve.
 	ReadOnly bool
+	// Idempotent says that a call which was cut off may be made again, under the same
+	// [RunInfo.CallKey], when its run is resumed. A ReadOnly tool is so anyway.
+	Idempotent bool
 	// Call is given the script's argument, and returns JSON; an empty reply is
 	// null. It may be called from many goroutines at once, and should return when
 	// its context ends. The script sees the text of an error only if it is a
@@ -55,16 +58,29 @@ func NewTool[In, Out any](name, description string, fn func(context.Context, In)
 	if fn == nil {
 		return t
 	}
-	t.Call = func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
+	var lastReply atomic.Int64 // its size is the best guess at the work of encoding the next
+	t.Call = func(ctx context.Context, input json.RawMessage) (reply json.RawMessage, err error) {
 		var in In
-		if err := schema.Decode(input, &in); err != nil {
+		if stopped := share.Do(ctx, func(shift *share.Shift) {
+			if shift.Spend(len(input)) {
+				err = schema.Decode(input, &in)
+			}
+		}); stopped != nil {
+			return nil, stopped
+		} else if err != nil {
 			return nil, &ToolError{Code: tools.CodeArguments, Message: name + ": " + err.Error()}
 		}
 		out, err := fn(ctx, in)
 		if err != nil {
 			return nil, err
 		}
-		return schema.Marshal(&out)
+		stopped := share.Do(ctx, func(shift *share.Shift) {
+			if shift.Spend(int(lastReply.Load())) {
+				reply, err = schema.Marshal(&out)
+				lastReply.Store(int64(len(reply)))
+			}
+		})
+		return reply, cmp.Or(stopped, err)
 	}
 	return t
 }
@@ -99,17 +115,21 @@ func shownToolError(err error) (code, message string, ok bool) {
 // Result.Calls holds the first 10,000 calls of granted tools, including those
 // that were invalid, not approved, or cut off by the end of the run. It keeps
 // 4 MiB of inputs, after which Input is nil, and 1 MiB of errors, after which a
-// long Err is replaced by its first 256 bytes.
+// long Err is replaced by its first 256 bytes. If the run's time or context ends
+// before a call is redacted, its Input is nil and its Err reads "[REDACTED]".
 type ToolCall struct {
 	// Name is the Tool's Name, however the script spelt it.
 	Name string
 	// Input is the argument, as JSON.
 	Input json.RawMessage
 	// Err is why the call failed, or nil. For a call that the end of the run cut
-	// off, it matches [context.Canceled]. Config.Approve is given neither Err nor Duration.
+	// off, it matches [context.Canceled], and for one that waits, [ErrSuspended]. Of a call in an
+	// earlier attempt, only what the script was told is kept. Config.Approve is given neither Err nor Duration.
 	Err error
 	// Duration is the time from request to answer, with the wait for Approve.
 	Duration time.Duration
+	// Key is the call's [RunInfo.CallKey].
+	Key string
 }
 
 // WithTools grants the run only the named tools; no names grants none. Given
@@ -119,11 +139,11 @@ func WithTools(names ...string) RunOption {
 	names = slices.Clone(names)
 	return func(o *options) {
 		for _, name := range names {
-			if !o.policy.tools.set.Has(name) {
+			if !o.policy.tools.Has(name) {
 				o.problems.addf("WithTools names %.80q, which is not in Config.Tools", name)
 			}
 		}
-		o.tools.set = o.grantedTools().Subset(names)
+		o.tools = o.tools.Subset(names)
 	}
 }
 
@@ -131,25 +151,14 @@ func WithTools(names ...string) RunOption {
 // tools if there are no names, to put in a prompt. It leaves out a name that is
 // not in Config.Tools, and a tool that is invalid.
 func (s *Sandbox) Declarations(names ...string) string {
-	set := s.policy.tools.set
+	set := s.policy.tools
 	if len(names) > 0 {
 		set = set.Subset(names)
 	}
 	return set.Declarations()
 }
 
-// toolPolicy is Config.Tools and Config.Approve, checked.
-type toolPolicy struct {
-	set     *tools.Set
-	approve func(context.Context, ToolCall) error
-}
-
-// toolGrant is what WithTools has left of the tools. Its zero value is all of them.
-type toolGrant struct{ set *tools.Set }
-
-func (o *options) grantedTools() *tools.Set { return cmp.Or(o.tools.set, o.policy.tools.set) }
-
-func compileTools(list []Tool, approve func(context.Context, ToolCall) error, p *problems) toolPolicy {
+func compileTools(list []Tool, p *problems) *tools.Set {
 	definitions := make([]tools.Definition, len(list))
 	for i, t := range list {
 		if t.inputErr != nil && t.InputSchema == nil {
@@ -160,40 +169,8 @@ func compileTools(list []Tool, approve func(context.Context, ToolCall) error, p 
 		}
 		definitions[i] = tools.Definition{
 			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema,
-			ReadOnly: t.ReadOnly, Call: t.Call, Typed: t.typed,
+			ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, Call: t.Call, Typed: t.typed,
 		}
 	}
-	return toolPolicy{tools.Compile(definitions, p.addf), approve}
-}
-
-func (r *run) openTools() broker.Service {
-	s := &tools.Service{
-		Tools: r.grantedTools(), MaxCalls: r.limits.ToolCalls, DataSize: r.limits.DataSize,
-		Shown: shownToolError, Report: r.report,
-	}
-	if vault := r.result.vault; vault != nil {
-		s.Arguments, s.Reply = vault.Restore, vault.Tokenize
-	}
-	if approve := r.policy.tools.approve; approve != nil {
-		s.Approve = func(ctx context.Context, name string, input json.RawMessage) error {
-			return r.awaitApproval(ctx, func(ctx context.Context) error {
-				return hook.Call(ctx, func() error { return approve(ctx, ToolCall{Name: name, Input: input}) })
-			})
-		}
-	}
-	return toolService{s, &r.result}
-}
-
-// toolService puts a run's calls into its result.
-type toolService struct {
-	*tools.Service
-	result *Result
-}
-
-func (s toolService) Close() int {
-	count := s.Service.Close()
-	for _, record := range s.Records() {
-		s.result.Calls = append(s.result.Calls, ToolCall(record))
-	}
-	return count
+	return tools.Compile(definitions, p.addf)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -27,8 +28,10 @@ type ValidatorFunc func(context.Context, Script) error
 // Validate calls f.
 func (f ValidatorFunc) Validate(ctx context.Context, s Script) error { return f(ctx, s) }
 
-// A Script is what a [Validator] judges.
+// A Script is what a [Validator] judges. In a Project it is each file that is loaded, other
+// than JSON and what is in node_modules.
 type Script struct {
+	File   string // from the root of the Project; empty for a script
 	Source string
 	// Imports and Findings come from the worker's pass over the syntax tree.
 	Imports  []string
@@ -40,7 +43,8 @@ type Finding struct {
 	Rule          string
 	Severity      Severity
 	Message, Hint string
-	Line, Column  int // in the caller's source, from 1
+	File          string // as in Script
+	Line, Column  int    // in that source, from 1
 }
 
 // A Severity ranks a [Finding].
@@ -92,19 +96,24 @@ type Pattern struct {
 }
 
 // Validate returns an [ErrRejected] if any finding reaches the threshold.
-func (r Rules) Validate(_ context.Context, s Script) error {
+func (r Rules) Validate(ctx context.Context, s Script) error {
 	var p problems
 	if r.check(&p); len(p) > 0 {
 		return p.err()
 	}
 	findings := slices.Clone(s.Findings)
 	for _, pattern := range r.Patterns {
-		if match := pattern.Regexp.FindStringIndex(s.Source); match != nil {
+		var match []int
+		if err := share.Do(ctx, func(shift *share.Shift) { match = shift.Find(pattern.Regexp, s.Source) }); err != nil {
+			return err
+		}
+		if match != nil {
 			before := s.Source[:match[0]]
 			findings = append(findings, Finding{
 				Rule:     pattern.Rule,
 				Severity: cmp.Or(pattern.Severity, SeverityError),
 				Message:  cmp.Or(pattern.Message, "the source matches the rule "+pattern.Rule),
+				File:     s.File,
 				Line:     1 + strings.Count(before, "\n"),
 				Column:   1 + len(utf16.Encode([]rune(before[strings.LastIndexByte(before, '\n')+1:]))),
 			})
@@ -117,7 +126,7 @@ func (r Rules) Validate(_ context.Context, s Script) error {
 		return nil
 	}
 	first := findings[0]
-	return &Error{Kind: ErrRejected, Message: first.Message, Hint: first.Hint, Line: first.Line, Column: first.Column, Findings: findings}
+	return &Error{Kind: ErrRejected, Message: first.Message, Hint: first.Hint, File: first.File, Line: first.Line, Column: first.Column, Findings: findings}
 }
 
 func (r Rules) check(p *problems) {
@@ -157,8 +166,8 @@ func compileValidator(v Validator, p *problems) Validator {
 	return v
 }
 
-func newScript(source string, analysis *wire.Analysis) Script {
-	s := Script{Source: source}
+func newScript(file, source string, analysis *wire.Analysis) Script {
+	s := Script{File: file, Source: source}
 	for _, name := range analysis.Imports {
 		s.Imports = append(s.Imports, workerText(name))
 	}
@@ -170,21 +179,20 @@ func newScript(source string, analysis *wire.Analysis) Script {
 		line, column := positionIn(source, f.Line, f.Column)
 		s.Findings = append(s.Findings, Finding{
 			Rule: rule, Severity: min(max(Severity(f.Severity), SeverityInfo), SeverityError),
-			Message: workerText(f.Message), Hint: workerText(f.Hint), Line: line, Column: column,
+			Message: workerText(f.Message), Hint: workerText(f.Hint), File: file, Line: line, Column: column,
 		})
 	}
 	return s
 }
 
 // rejection turns a Validator's refusal into the run's error.
-func rejection(cause error, findings []Finding) *Error {
-	var own *Error
-	if errors.As(cause, &own) && own.Kind == ErrRejected {
+func rejection(cause error, s Script) *Error {
+	if own, ok := errors.AsType[*Error](cause); ok && own.Kind == ErrRejected {
 		err := own.clone()
 		if !errors.Is(own, cause) {
 			err.cause = cause
 		}
 		return err
 	}
-	return &Error{Kind: ErrRejected, Message: cause.Error(), Findings: findings, cause: cause}
+	return &Error{Kind: ErrRejected, Message: cause.Error(), File: s.File, Findings: slices.Clone(s.Findings), cause: cause}
 }

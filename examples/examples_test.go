@@ -10,7 +10,7 @@ import (
 
 func TestExamples(t *testing.T) {
 	for _, c := range []struct{ args, want string }{
-		{"../cmd/sandbox run hello.ts", `{"Acme":162.5,"Globex":80}`},
+		{"-C .. ./cmd/sandbox run examples/hello.ts", `{"Acme":162.5,"Globex":80}`},
 		{"./basic", "sum: 6\ntimed out: true\n"},
 		{"./report", "Acme: $174.55\nGlobex: $80.00\nfiles: 2, requests: 1, tool calls: 2\n"},
 		{"./isolation", "value: 42, deadline: true, memory limit: false\n"},

@@ -96,7 +96,10 @@ func TestAnEndpointKeepsToItsOriginAndBoundsReplies(t *testing.T) {
 	}
 }
 
-func TestAWithdrawnReadOnlyHintStopsCalls(t *testing.T) {
+func TestAWithdrawnReadOnlyHintStopsCalls(t *testing.T)   { withdraw(t, "readOnlyHint") }
+func TestAWithdrawnIdempotentHintStopsCalls(t *testing.T) { withdraw(t, "idempotentHint") }
+
+func withdraw(t *testing.T, hint string) {
 	var connections, calls atomic.Int32
 	client, err := Connect(t.Context(), Upstream{Name: "s", Allow: []string{"*"}, TrustReadOnly: true, Transport: func(life context.Context) (mcp.Transport, error) {
 		first := connections.Add(1) == 1
@@ -105,7 +108,7 @@ func TestAWithdrawnReadOnlyHintStopsCalls(t *testing.T) {
 				calls.Add(1)
 				return hangUp
 			}
-			return fmt.Sprintf(`{"tools":[{"name":"t","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":%t}}]}`, first)
+			return fmt.Sprintf(`{"tools":[{"name":"t","inputSchema":{"type":"object"},"annotations":{%q:%t}}]}`, hint, first)
 		}).upstream("").Transport(life)
 	}})
 	must(t, err)

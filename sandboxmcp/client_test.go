@@ -32,6 +32,19 @@ func TestRepliesArePlainData(t *testing.T) {
 		`{"structuredContent":null,"content":[{"type":"text","text":"hi"}]}`:       `"hi"`,
 		text(`{"id":9007199254740993}`):                                            `{"id":9007199254740993}`,
 		text("42"):                                                                 `42`,
+		text("3.10"):                                                               `"3.10"`,
+		text("1234e56"):                                                            `"1234e56"`,
+		text("1e999"):                                                              `"1e999"`,
+		text("0.10000000000000001"):                                                `"0.10000000000000001"`,
+		text("-0"):                                                                 `"-0"`,
+		text("42\n"):                                                               `"42\n"`,
+		text(`"\u0041"`):                                                           `"\"\\u0041\""`,
+		text(`"<a>"`):                                                              `"<a>"`,
+		text("-3.5"):                                                               `-3.5`,
+		text("1e-7"):                                                               `1e-7`,
+		text("true"):                                                               `true`,
+		text("12345678901234567890123"):                                            `12345678901234567890123`,
+		text(" [1.50]\n"):                                                          `[1.5]`,
 		text("{not JSON"):                                                          `"{not JSON"`,
 		text(""):                                                                   `""`,
 		`{"content":[]}`:                                                           `null`,
@@ -87,11 +100,11 @@ func TestOnlyAllowedToolsExist(t *testing.T) {
 
 func TestReadOnlyHintIsNotTrusted(t *testing.T) {
 	u := fake(func(request) string {
-		return `{"tools":[{"name":"t","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]}`
+		return `{"tools":[{"name":"t","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true,"idempotentHint":true}}]}`
 	}).upstream("s")
 	for _, u.TrustReadOnly = range []bool{false, true} {
 		client, err := Connect(t.Context(), u)
-		if err != nil || client.Tools()[0].ReadOnly != u.TrustReadOnly {
+		if err != nil || client.Tools()[0].ReadOnly != u.TrustReadOnly || client.Tools()[0].Idempotent != u.TrustReadOnly {
 			t.Errorf("with TrustReadOnly %v: %v, %v", u.TrustReadOnly, client.Tools(), err)
 		}
 		client.Close()
@@ -179,6 +192,11 @@ func TestAFailedCommandDoesNotShowItsEnv(t *testing.T) {
 	env := map[string]string{"KEY": `s3cret"0123456789`, "PEM": strings.Repeat("s3cret\n", shownStderr), "MODE": "test"}
 	_, err := connect(t, Upstream{Name: "s", Command: []string{os.Args[0], "upstream", "indiscreet"}, Env: env, Allow: []string{"*"}})
 	wantProblem(t, err, "bad key [hidden] and [hidden] for test", "not s3cret")
+}
+
+func TestAMissingDirIsNotAMissingProgram(t *testing.T) {
+	_, err := connect(t, Upstream{Name: "s", Command: []string{os.Args[0]}, Dir: "absent", Allow: []string{"*"}})
+	wantProblem(t, err, "its working directory", "absent")
 }
 
 func TestURL(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +37,10 @@ type serverProcess struct {
 }
 
 func startServerProcess(u Upstream, stderr *sync.Mutex) (*serverProcess, error) {
+	// Starting would say that the program is what is missing.
+	if _, err := os.Stat(u.Dir); u.Dir != "" && err != nil {
+		return nil, fmt.Errorf("its working directory: %w", err)
+	}
 	p := &serverProcess{
 		cmd:    exec.Command(findProgram(u.Command[0], u.Env["PATH"]), u.Command[1:]...),
 		stderr: &stderrTail{to: u.Stderr, shared: stderr}, exited: make(chan struct{}),
@@ -150,29 +155,48 @@ func (s *stderrTail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// messageLines drops the lines that do not begin with a brace. Many servers
-// print a banner or a log among their messages, and the SDK would hang up.
+// messageLines drops the lines that are not JSON-RPC. Many servers print a banner
+// or a log among their messages, and the SDK would hang up.
 type messageLines struct {
-	from          *bufio.Reader
-	pending       []byte
-	midLine, keep bool
+	from    *bufio.Reader
+	pending []byte
+	long    bool // a line is over the limit, and is passed on for the SDK to refuse
 }
 
 func (m *messageLines) Read(p []byte) (int, error) {
 	for len(m.pending) == 0 {
-		piece, err := m.from.ReadSlice('\n')
-		if len(piece) == 0 {
+		if m.long {
+			return m.from.Read(p)
+		} else if err := m.nextLine(); err != nil && len(m.pending) == 0 {
 			return 0, err
-		}
-		if !m.midLine {
-			piece = bytes.TrimLeft(piece, " \t\ufeff")
-			m.keep = bytes.HasPrefix(piece, []byte("{"))
-		}
-		if m.midLine = err != nil; m.keep {
-			m.pending = piece
 		}
 	}
 	n := copy(p, m.pending)
 	m.pending = m.pending[n:]
 	return n, nil
+}
+
+func (m *messageLines) nextLine() error {
+	piece, err := m.from.ReadSlice('\n')
+	line := bytes.Clone(bytes.TrimLeft(piece, " \t\ufeff"))
+	object := bytes.HasPrefix(line, []byte("{"))
+	for errors.Is(err, bufio.ErrBufferFull) && !m.long {
+		if piece, err = m.from.ReadSlice('\n'); object {
+			line = append(line, piece...)
+			m.long = len(line) > maxUpstreamMessage
+		}
+	}
+	if m.long || object && isMessage(line) {
+		m.pending = line
+	}
+	return err
+}
+
+// isMessage keeps a message that is damaged, so that its call fails rather than waits.
+func isMessage(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
+		return false
+	}
+	var m struct{ JSONRPC, ID, Method json.RawMessage }
+	return json.Unmarshal(line, &m) != nil || m.JSONRPC != nil && (m.Method != nil || m.ID != nil && string(m.ID) != "null")
 }

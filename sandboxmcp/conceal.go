@@ -1,21 +1,23 @@
 package sandboxmcp
 
 import (
-	"cmp"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sandbox/sandbox/internal/host/redact"
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // minConcealed spares short values, which are no secrets and occur by chance.
 const minConcealed = 8
 
-// conceal removes u's URL, header and Env values from the text of an error, which
+// conceal removes u's Secrets and its URL, header and Env values from the text of an error, which
 // net/http and servers both repeat.
 func (u Upstream) conceal(text string) string {
-	secrets := slices.Collect(maps.Values(u.Env))
+	secrets := slices.AppendSeq(slices.Clone(u.Secrets), maps.Values(u.Env))
 	if p, err := url.Parse(u.URL); err == nil {
 		password, _ := p.User.Password()
 		secrets = append(secrets, u.URL, p.String(), p.RawQuery, password)
@@ -32,26 +34,25 @@ func (u Upstream) conceal(text string) string {
 			secrets = append(secrets, value, token)
 		}
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range secrets {
-		if len(secret) >= minConcealed {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < minConcealed })
+	text, _ = redact.New(redact.Config{Secrets: secrets, Marker: "[hidden]"}).Text(u.hideTokens(text))
 	return text
 }
 
 // discreet returns err with a text that is fit for a log: concealed, short and on one line.
 func (u Upstream) discreet(err error) error {
 	const maxText = 2 << 10
-	text := u.conceal(err.Error())
-	text = strings.Map(func(r rune) rune {
+	return rewordedError{printable(plaintext.Clip(u.conceal(err.Error()), maxText)), err}
+}
+
+// printable makes text one line, with no control characters.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r
-	}, text[:min(len(text), maxText)])
-	return rewordedError{text, err}
+	}, text)
 }
 
 type rewordedError struct {

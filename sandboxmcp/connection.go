@@ -20,6 +20,18 @@ const (
 	legacyProtocol = "2025-11-25"
 )
 
+// A greeting is a way to begin a session.
+type greeting int
+
+const (
+	probeDiscover greeting = iota // server/discover, and initialize if that fails or is not soon answered
+	awaitDiscover                 // likewise, however long the answer takes
+	onlyInitialize
+)
+
+// maxDiscover is how long a probe waits. Some older servers ignore a method that they do not know.
+const maxDiscover = 2 * time.Second
+
 var errConnectionEnded = errors.New("the connection ended")
 
 // A connection is one MCP session, and whatever carries it.
@@ -28,6 +40,10 @@ type connection struct {
 	end     context.CancelFunc
 	session *mcp.ClientSession // nil unless open succeeded
 	process *serverProcess     // nil unless the upstream is a Command
+	board   switchboard
+	tasks   taskTools
+	// unprobed is set if the probe got no answer in time.
+	unprobed atomic.Bool
 
 	// Each flag is followed by a signal on wake.
 	changed, doubted atomic.Bool
@@ -80,7 +96,7 @@ func (c *connection) close() {
 }
 
 // open makes the session. The connection must be closed even if it fails.
-func (c *connection) open(ctx context.Context, u Upstream, stderr *sync.Mutex, legacy bool) (err error) {
+func (c *connection) open(ctx context.Context, u Upstream, stderr *sync.Mutex, greet greeting) (err error) {
 	var transport mcp.Transport
 	switch {
 	case len(u.Command) > 0:
@@ -102,17 +118,23 @@ func (c *connection) open(ctx context.Context, u Upstream, stderr *sync.Mutex, l
 		}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "sandbox", Version: "1"}, &mcp.ClientOptions{
-		// Nothing is offered. An empty list of roots would be an offer: servers obey it.
+		// Only forms are offered. An empty list of roots would be an offer: servers obey it.
 		Capabilities:           &mcp.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { c.raise(&c.changed) },
+		ElicitationHandler: func(ctx context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return c.board.question(ctx, u, r.Params), nil
+		},
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { c.board.report(u, r.Params) },
 	})
 	client.AddSendingMiddleware(watchListings)
 	options := &mcp.ClientSessionOptions{}
-	if legacy {
+	if greet == onlyInitialize {
 		options.ProtocolVersion = legacyProtocol
+	} else if greet == probeDiscover && u.URL == "" { // HTTP answers every request
+		client.AddSendingMiddleware(c.probeFor(min(maxDiscover, u.Timeout/2)))
 	}
 	c.session, err = exchange(ctx, c, func(ctx context.Context) (*mcp.ClientSession, error) {
-		session, err := client.Connect(ctx, ownedTransport{transport, c}, options)
+		session, err := client.Connect(ctx, &mcp.LoggingTransport{Transport: ownedTransport{transport, c}, Writer: &c.tasks}, options)
 		if err == nil {
 			c.onClose(func() { _ = session.Close() }) // its error says how the server ended
 			go func() {
@@ -123,6 +145,22 @@ func (c *connection) open(ctx context.Context, u Upstream, stderr *sync.Mutex, l
 		return session, err
 	})
 	return err
+}
+
+// probeFor has server/discover fail after wait, on which the SDK sends initialize.
+func (c *connection) probeFor(wait time.Duration) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method != "server/discover" {
+				return next(ctx, method, request)
+			}
+			ctx, cancel := context.WithTimeout(ctx, wait)
+			defer cancel()
+			result, err := next(ctx, method, request)
+			c.unprobed.Store(errors.Is(err, context.DeadlineExceeded))
+			return result, err
+		}
+	}
 }
 
 // ownedTransport ties what a transport opens to its owner's life, rather than

@@ -1,6 +1,7 @@
 package sandboxmcp
 
 import (
+	"bufio"
 	"errors"
 	"mime"
 	"net/http"
@@ -18,9 +19,14 @@ func httpTransport(u Upstream) (transport mcp.Transport, release func()) {
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: u.Timeout,
 		MaxIdleConnsPerHost: 16, IdleConnTimeout: 90 * time.Second, MaxResponseHeaderBytes: 1 << 20,
 	}
+	carrier := endpoint{base: base, origin: origin, header: u.Header}
+	if u.OAuth != nil {
+		carrier.hide = u.hideTokens
+	}
 	return &mcp.StreamableClientTransport{
 		Endpoint:     u.URL,
-		HTTPClient:   &http.Client{Transport: endpoint{base, origin, u.Header}},
+		HTTPClient:   &http.Client{Transport: carrier},
+		OAuthHandler: u.OAuth,
 		MaxEventSize: maxUpstreamMessage,
 		// A broken stream is resumed once, which repeats no call. More tries
 		// would keep a script waiting on a server that has died.
@@ -33,6 +39,7 @@ type endpoint struct {
 	base   http.RoundTripper
 	origin *url.URL
 	header http.Header
+	hide   func(string) string // nil if there are no tokens
 }
 
 func (e endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -58,6 +65,9 @@ func (e endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	kind, _, err := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if err != nil || kind != "text/event-stream" || response.StatusCode != http.StatusOK {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxUpstreamMessage)
+	}
+	if e.hide != nil {
+		response.Body = &hidingBody{Closer: response.Body, lines: bufio.NewReader(response.Body), hide: e.hide}
 	}
 	return response, nil
 }

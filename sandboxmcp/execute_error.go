@@ -1,6 +1,8 @@
 package sandboxmcp
 
 import (
+	"cmp"
+	"context"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ type runFailure struct {
 	Kind    string `json:"kind"`
 	Name    string `json:"name,omitempty"`
 	Message string `json:"message"`
+	File    string `json:"file,omitempty"` // of a package; Line and Column are then in it
 	Line    int    `json:"line,omitempty"`
 	Column  int    `json:"column,omitempty"`
 	Source  string `json:"source,omitempty"`
@@ -29,19 +32,30 @@ type runFinding struct {
 	Hint    string `json:"hint,omitempty"`
 }
 
-// isOperatorsFault picks the errors that a model cannot mend, and whose text may
-// show the host.
-func isOperatorsFault(e *sandbox.Error) bool {
-	return e.Kind == sandbox.ErrConfig || e.Kind == sandbox.ErrIsolation
+// explain sends to the log the errors that a model cannot mend, and whose text may show the host.
+func (s *Server) explain(ctx context.Context, e *sandbox.Error, code string) *runFailure {
+	f := &runFailure{Kind: string(e.Kind), Hint: "Tell the user; the cause is in the server's log."}
+	switch e.Kind {
+	case sandbox.ErrConfig, sandbox.ErrIsolation:
+		f.Message, f.Hint = "the server cannot run scripts", "Nothing ran. "+f.Hint
+	case sandbox.ErrJournal:
+		f.Message = "the server cannot keep the run's state"
+	default:
+		f = explainFailure(e, code)
+		f.Hint = cmp.Or(s.client.outageHint(e.Message), f.Hint)
+		return f
+	}
+	s.logger.ErrorContext(ctx, "cannot_run", "error", e.Error())
+	return f
 }
 
 func explainFailure(e *sandbox.Error, code string) *runFailure {
-	if isOperatorsFault(e) {
-		return &runFailure{Kind: string(e.Kind), Message: "the server cannot run scripts", Hint: "Nothing ran. Tell the user; the cause is in the server's log."}
-	}
 	f := &runFailure{
-		Kind: string(e.Kind), Name: e.Name, Message: e.Message, Line: e.Line, Column: e.Column,
-		Source: sourceExcerpt(code, e.Line, e.Column), Hint: hintForModel(e.Hint), RetryAfterMS: e.RetryAfter.Milliseconds(),
+		Kind: string(e.Kind), Name: e.Name, Message: e.Message, File: e.File, Line: e.Line, Column: e.Column,
+		Hint: hintForModel(e.Hint), RetryAfterMS: e.RetryAfter.Milliseconds(),
+	}
+	if e.File == "" {
+		f.Source = sourceExcerpt(code, e.Line, e.Column)
 	}
 	if strings.Count(e.Stack, "at ") > 1 { // one frame says no more than the line does
 		f.Stack = e.Stack
@@ -54,6 +68,8 @@ func explainFailure(e *sandbox.Error, code string) *runFailure {
 	switch {
 	case e.Kind == sandbox.ErrBusy:
 		f.Message, f.Hint = "the server is too busy to run the script", "Nothing ran, so it is safe to try again."
+	case e.Kind == sandbox.ErrSuspended:
+		f.Hint, f.RetryAfterMS = "The script has been stopped, since it cannot wait that long here.", 0
 	case f.Hint == "" && e.Limit != "":
 		f.Hint = "Do less in one run, or split the work over several calls. A script cannot raise the limit."
 	case f.Hint == "" && e.Kind == sandbox.ErrDenied:
@@ -62,10 +78,10 @@ func explainFailure(e *sandbox.Error, code string) *runFailure {
 	return f
 }
 
-// configField matches a field of sandbox.Config. It is compiled on first use,
+// configField matches a field of sandbox.Config, or a Project. It is compiled on first use,
 // since every worker runs this package's initialisation.
 var configField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(Config|Limits|FS|Net|Admission|Process|Rules)\.[A-Z]`)
+	return regexp.MustCompile(`\b(Config|Limits|FS|Net|Admission|Process|Rules|Upstream)\.[A-Z]|\bProject\b`)
 })
 
 // hintForModel drops the part of a hint that is for whoever writes the Config:

@@ -15,21 +15,20 @@ const (
 )
 
 // A progress tells the client that a run goes on, and the last line that it
-// printed. The sandbox has redacted what it is given.
+// printed or that an upstream reported.
 type progress struct {
-	latest  chan string // holds one line, the newest
 	stopped chan struct{}
 	done    chan struct{}
 }
 
-func startProgress(ctx context.Context, session *mcp.ServerSession, token any) *progress {
-	p := &progress{latest: make(chan string, 1), stopped: make(chan struct{}), done: make(chan struct{})}
+func startProgress(ctx context.Context, session *mcp.ServerSession, token any, latest latestLine) *progress {
+	p := &progress{stopped: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		for count := 1.0; ; count++ {
 			params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count}
 			select {
-			case params.Message = <-p.latest:
+			case params.Message = <-latest:
 			case <-time.After(progressHeartbeat):
 			case <-p.stopped:
 				return
@@ -47,15 +46,21 @@ func startProgress(ctx context.Context, session *mcp.ServerSession, token any) *
 	return p
 }
 
-// Write never blocks. The sandbox makes one call at a time.
-func (p *progress) Write(text []byte) (int, error) {
+// A latestLine holds one line, the newest. What it is given has been redacted.
+type latestLine chan string
+
+// Write never blocks. Of two lines that come at once, either is kept.
+func (l latestLine) Write(text []byte) (int, error) {
 	line := bytes.TrimSpace(text)
 	if line = line[bytes.LastIndexByte(line, '\n')+1:]; len(line) > 0 {
 		select {
-		case <-p.latest:
+		case <-l:
 		default:
 		}
-		p.latest <- string(bytes.ToValidUTF8(line[:min(len(line), maxProgressText)], nil))
+		select {
+		case l <- printable(string(line[:min(len(line), maxProgressText)])):
+		default:
+		}
 	}
 	return len(text), nil
 }

@@ -20,8 +20,13 @@ type runReport struct {
 	Stdout       string          `json:"stdout,omitempty"`
 	Stderr       string          `json:"stderr,omitempty"`
 	Denials      []runDenial     `json:"denials,omitempty"`
+	Effects      []runEffect     `json:"effects,omitempty"`
+	Attachments  []runAttachment `json:"attachments,omitempty"`
+	Session      *runSession     `json:"session,omitempty"`
 	Cut          []string        `json:"cut,omitempty"`
 	Usage        runUsage        `json:"usage"`
+
+	attached []sandbox.Attachment
 }
 
 type runDenial struct {
@@ -41,10 +46,12 @@ type runUsage struct {
 	ToolCalls   int   `json:"tool_calls"`
 }
 
-func newRunReport(res *sandbox.Result) runReport {
+// newRunReport puts what earlier attempts did before res.
+func newRunReport(res *sandbox.Result, earlier runReport) runReport {
 	u := res.Usage
 	r := runReport{
-		Value: res.Value, Stdout: res.Stdout, Stderr: res.Stderr,
+		Value: res.Value, Stdout: earlier.Stdout + res.Stdout, Stderr: earlier.Stderr + res.Stderr,
+		Denials: earlier.Denials, Cut: earlier.Cut, attached: res.Attachments,
 		Usage: runUsage{u.Wall.Milliseconds(), u.CPU.Milliseconds(), u.PeakMemory, u.FileOps, u.NetRequests, u.ToolCalls},
 	}
 	for _, d := range res.Denials {
@@ -52,29 +59,36 @@ func newRunReport(res *sandbox.Result) runReport {
 			r.Denials = append(r.Denials, denial)
 		}
 	}
+	for _, a := range res.Attachments {
+		r.Attachments = append(r.Attachments, runAttachment{a.Name, a.MimeType, len(a.Data)})
+	}
 	if res.Truncated {
-		r.Cut = []string{"output: the script printed more than the server keeps, and the end was dropped"}
+		r.Cut = append(r.Cut, "output: the script printed more than the server keeps, and the end was dropped")
 	}
 	return r
 }
 
 // result gives the same JSON as structured content and as text, since some
-// clients show a model only one of them.
+// clients show a model only one of them. Images and attachments follow it.
 func (r runReport) result(limit int) (*mcp.CallToolResult, error) {
+	var images []mcp.Content
+	images, r.Value = returnedImages(r.Value, limit)
 	text, err := r.fit(limit)
 	if err != nil {
 		return nil, err
 	}
 	return &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text), IsError: r.Error != nil,
+		Content:           slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(text)}}, attachmentBlocks(r.attached, limit-len(text)), images),
+		StructuredContent: json.RawMessage(text), IsError: r.Error != nil,
 	}, nil
 }
+
+const leastShare = 256
 
 // fit encodes r in at most limit bytes. All parts get the same share, the largest
 // that fits, so the longest are cut first. The value is spared while the others
 // can have leastShare.
 func (r runReport) fit(limit int) ([]byte, error) {
-	const leastShare = 256
 	if len(r.Value)+len(r.Stdout)+len(r.Stderr) <= limit {
 		if text, err := schema.Marshal(r); err != nil || len(text) <= limit {
 			return text, err
@@ -102,6 +116,9 @@ func (r runReport) fit(limit int) ([]byte, error) {
 // what is missing.
 func (r runReport) cutTo(share int, keepValue bool) runReport {
 	r.Cut = slices.Clone(r.Cut)
+	if share < leastShare && len(r.Cut) > 1 { // each earlier attempt may have added some
+		r.Cut = []string{"output, denials and effects: some were dropped"}
+	}
 	text := func(name string, field *string) {
 		if len(*field) > share {
 			r.Cut = append(r.Cut, fmt.Sprintf("%s: kept %d of %d bytes", name, share, len(*field)))
@@ -116,11 +133,14 @@ func (r runReport) cutTo(share int, keepValue bool) runReport {
 	text("stdout", &r.Stdout)
 	text("stderr", &r.Stderr)
 	r.Denials = keepFirst(&r, "denials", r.Denials, share, func(d runDenial) int { return len(d.Op) + len(d.Target) + len(d.Code) + len(d.Reason) })
+	r.Effects = keepFirst(&r, "effects", r.Effects, share, func(e runEffect) int { return len(e.Tool) + len(e.Input) })
+	r.Attachments = keepFirst(&r, "attachments (all are sent)", r.Attachments, share, func(a runAttachment) int { return len(a.Name) + len(a.MimeType) })
 	if r.Error != nil {
 		e := *r.Error
 		r.Error = &e
 		text("error.name", &e.Name)
 		text("error.message", &e.Message)
+		text("error.file", &e.File)
 		text("error.source", &e.Source)
 		text("error.hint", &e.Hint)
 		text("error.stack", &e.Stack)
@@ -143,5 +163,5 @@ func keepFirst[T any](r *runReport, name string, list []T, share int, size func(
 // keepEnds keeps n bytes of text, which is longer: a log's end matters as well as its start.
 func keepEnds[T ~string | ~[]byte](text T, n int) string {
 	head, tail := text[:n-n/3], text[len(text)-n/3:]
-	return strings.ToValidUTF8(string(head)+"[… cut …]"+string(tail), "")
+	return strings.ToValidUTF8(string(head)+"[… cut …]"+string(tail), "\uFFFD")
 }

@@ -33,14 +33,17 @@ type link struct {
 	Upstream
 	life    context.Context
 	stderr  *sync.Mutex
-	publish func([]sandbox.Tool)
+	publish func(list []sandbox.Tool, instructions string)
+	tried   func(error) // is told how each attempt to connect ended
 	leases  chan lease
 	wanted  chan chan<- lease // from calls that found no connection
+	given   givenLinks
 
-	offers  map[string]offer // by the server's name for the tool; replaced, never changed
-	listed  time.Time
-	legacy  bool // skip server/discover
-	closing sync.WaitGroup
+	offers   map[string]offer // by the server's name for the tool; replaced, never changed
+	told     string           // the instructions as last published
+	listed   time.Time
+	greeting greeting
+	closing  sync.WaitGroup
 }
 
 // A lease is a connection and what it offers, or why there is none.
@@ -48,13 +51,6 @@ type lease struct {
 	conn   *connection
 	offers map[string]offer
 	err    error
-}
-
-func newLink(life context.Context, u Upstream, stderr *sync.Mutex, publish func([]sandbox.Tool)) *link {
-	return &link{
-		Upstream: u, life: life, stderr: stderr, publish: publish,
-		leases: make(chan lease), wanted: make(chan chan<- lease),
-	}
 }
 
 // acquire returns a live connection, or the failure of an attempt to make one.
@@ -81,6 +77,7 @@ func (l *link) acquire(ctx context.Context) lease {
 func (l *link) run(first context.Context, report chan<- []error) {
 	defer l.closing.Wait()
 	conn, problems, err := l.connect(first)
+	l.tried(err)
 	if err != nil {
 		problems = []error{err}
 	}
@@ -105,6 +102,7 @@ func (l *link) run(first context.Context, report chan<- []error) {
 			l.pause(time.Until(began.Add(attemptGap)))
 		}
 		conn, _, err = l.connect(l.life)
+		l.tried(err)
 		for _, call := range append(waiting, l.queued()...) {
 			call <- lease{conn, l.offers, err}
 		}
@@ -130,19 +128,19 @@ func (l *link) pause(d time.Duration) {
 	}
 }
 
-func (l *link) bounded(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+func bounded(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, d, fmt.Errorf("no answer within %v: %w", d, context.DeadlineExceeded))
 }
 
 func (l *link) connect(ctx context.Context) (*connection, []error, error) {
-	ctx, cancel := l.bounded(ctx, l.Timeout)
+	ctx, cancel := bounded(ctx, l.Timeout)
 	defer cancel()
 	for retried := false; ; retried = true {
 		if ctx.Err() != nil {
 			return nil, nil, context.Cause(ctx)
 		}
 		conn, step := newConnection(l.life), "connecting"
-		err := conn.open(ctx, l.Upstream, l.stderr, l.legacy)
+		err := conn.open(ctx, l.Upstream, l.stderr, l.greeting)
 		opened := err == nil
 		if opened {
 			step = "listing tools"
@@ -151,14 +149,21 @@ func (l *link) connect(ctx context.Context) (*connection, []error, error) {
 				return conn, problems, nil
 			}
 		}
-		// Some older programs exit or fall silent unless initialize comes first.
-		older := !opened && conn.process != nil
-		if older {
-			l.legacy = !l.legacy
+		again := !opened
+		switch {
+		case opened:
+		case conn.unprobed.Load() && serverError(err) != nil:
+			l.greeting = awaitDiscover // it is a newer server, which was slow to start
+		case conn.process == nil:
+			again = false
+		case l.greeting == onlyInitialize:
+			l.greeting = probeDiscover
+		default:
+			l.greeting = onlyInitialize // some older programs exit or fall silent unless it comes first
 		}
 		err = fmt.Errorf("%s: %w%s", step, err, conn.lastWords(ctx, l.Upstream))
 		l.closing.Go(conn.close)
-		if !older || retried || ctx.Err() != nil {
+		if !again || retried || ctx.Err() != nil {
 			return nil, nil, l.discreet(err)
 		}
 	}
@@ -175,11 +180,12 @@ func (l *link) list(ctx context.Context, conn *connection) (problems []error, er
 	tools, byName := make([]sandbox.Tool, len(offers)), make(map[string]offer, len(offers))
 	for i, o := range offers {
 		byName[o.name], tools[i] = o, o.tool
-		tools[i].Call = l.caller(o.name, o.tool.ReadOnly, o.urlFields)
+		tools[i].Call = l.caller(o)
 	}
-	if len(byName)+len(l.offers) > 0 && !reflect.DeepEqual(byName, l.offers) {
-		l.offers = byName
-		l.publish(tools)
+	told := l.instructions(conn.session.InitializeResult())
+	if len(byName)+len(l.offers) > 0 && (told != l.told || !reflect.DeepEqual(byName, l.offers)) {
+		l.offers, l.told = byName, told
+		l.publish(tools, told)
 	}
 	return append(problems, rejected...), nil
 }
@@ -200,7 +206,7 @@ func (l *link) lend(conn *connection) {
 				relist = time.After(time.Until(l.listed.Add(attemptGap)))
 			}
 		case <-relist:
-			ctx, cancel := l.bounded(l.life, l.Timeout)
+			ctx, cancel := bounded(l.life, l.Timeout)
 			_, err := l.list(ctx, conn)
 			cancel()
 			if err == nil {
@@ -216,7 +222,7 @@ func (l *link) lend(conn *connection) {
 // answers reports whether the server still replies, if only with an error. It
 // asks for tools because ping is not in every version of the protocol.
 func (l *link) answers(conn *connection) bool {
-	ctx, cancel := l.bounded(l.life, min(l.Timeout, maxProbe))
+	ctx, cancel := bounded(l.life, min(l.Timeout, maxProbe))
 	defer cancel()
 	_, err := exchange(ctx, conn, func(ctx context.Context) (*mcp.ListToolsResult, error) {
 		return conn.session.ListTools(ctx, &mcp.ListToolsParams{})

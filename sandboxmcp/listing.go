@@ -1,6 +1,7 @@
 package sandboxmcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -23,7 +25,8 @@ const (
 type sentToolsKey struct{}
 
 // watchListings sees a page before the SDK does, which drops some tools without
-// a word and would answer later requests from its cache.
+// a word and would answer later requests from its cache. It keeps resources out
+// of that cache too, which all callers would share.
 func watchListings(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
@@ -32,6 +35,8 @@ func watchListings(next mcp.MethodHandler) mcp.MethodHandler {
 			if sent, ok := ctx.Value(sentToolsKey{}).(*[]*mcp.Tool); ok {
 				*sent = slices.Clone(page.Tools)
 			}
+		} else if read, ok := result.(*mcp.ReadResourceResult); ok && read != nil {
+			read.TTLMs = 0
 		}
 		return result, err
 	}
@@ -41,13 +46,17 @@ func watchListings(next mcp.MethodHandler) mcp.MethodHandler {
 func (c *connection) listTools(ctx context.Context, u Upstream) (tools []*mcp.Tool, problems []error, err error) {
 	cursor, cursors, count, size := "", map[string]bool{}, 0, 0
 	unmatched := slices.Clone(u.Allow)
+	offered := cmp.Or(c.session.InitializeResult().Capabilities, &mcp.ServerCapabilities{})
+	addReader := u.grantsLinks() && offered.Resources != nil
 	for range maxListPages {
 		var sent []*mcp.Tool
+		stop := c.tasks.watch()
 		page, err := exchange(context.WithValue(ctx, sentToolsKey{}, &sent), c, func(ctx context.Context) (*mcp.ListToolsResult, error) {
 			return c.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		})
+		needsTask := stop()
 		if err != nil {
-			if offered := c.session.InitializeResult().Capabilities; serverError(err) != nil && (offered == nil || offered.Tools == nil) {
+			if serverError(err) != nil && offered.Tools == nil {
 				return nil, nil, nil // it has only prompts or resources
 			}
 			return nil, nil, err
@@ -56,7 +65,7 @@ func (c *connection) listTools(ctx context.Context, u Upstream) (tools []*mcp.To
 		if count += len(sent); count > maxListTools {
 			return nil, nil, fmt.Errorf("the server has more than %d tools", maxListTools)
 		} else if size += len(text); size > maxListBytes {
-			return nil, nil, fmt.Errorf("the list is over %d MiB", maxListBytes>>20)
+			return nil, nil, fmt.Errorf("the list is over %s", plaintext.Size(maxListBytes))
 		}
 		kept := page.Tools // in the order of sent
 		for _, t := range sent {
@@ -65,17 +74,26 @@ func (c *connection) listTools(ctx context.Context, u Upstream) (tools []*mcp.To
 				kept = kept[1:]
 			}
 			unmatched = slices.DeleteFunc(unmatched, func(pattern string) bool { return t != nil && matchesTool(pattern, t.Name) })
+			addReader = addReader && !hidesLinkReader(t)
 			switch {
 			case t == nil || !u.allows(t.Name):
 			case dropped:
 				problems = append(problems, leftOut(t.Name, errors.New("its input schema has an invalid x-mcp-header, or cannot be read")))
+			case needsTask[t.Name]:
+				// A pattern asks for what there is, and would bring this report at every start.
+				if slices.Contains(u.Allow, t.Name) {
+					problems = append(problems, leftOut(t.Name, errors.New("it runs only as an MCP task, and tasks are not supported")))
+				}
 			default:
 				tools = append(tools, t)
 			}
 		}
 		if cursor = page.NextCursor; cursor == "" {
+			if addReader {
+				tools = append(tools, linkReader)
+			}
 			for _, pattern := range unmatched {
-				if pattern != "*" {
+				if pattern != "*" && (pattern != readResource || !addReader) {
 					problems = append(problems, fmt.Errorf("none of its %d tools matches %.80q", count, pattern))
 				}
 			}

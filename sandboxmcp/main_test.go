@@ -113,6 +113,8 @@ func serveAsCommand(mode string) {
 	}
 	fmt.Println("a banner that is not JSON")
 	offering(func(r request) string {
+		fmt.Println(`{"level":30,"id":7,"method":"tools/call","got":{"jsonrpc":"2.0","id":1}}` + "\n{'level': 'info'}\n" +
+			`{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"what?"}}` + "\n" + `{"long":"` + strings.Repeat("x", 100<<10) + `"}`)
 		switch r.Params.Name {
 		case "die":
 			return hangUp

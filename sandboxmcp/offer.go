@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -17,14 +17,16 @@ import (
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/internal/host/tools"
 	"github.com/sandbox/sandbox/internal/host/tools/schema"
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // An offer is an upstream's tool, in a form that a Config accepts.
 type offer struct {
-	name      string       // the server's
-	tool      sandbox.Tool // without Call
-	urlFields map[string]bool
+	name       string       // the server's
+	tool       sandbox.Tool // without Call
+	urlFields  map[string]bool
+	readsLinks bool // it is linkReader, and none of the server's tools
 }
 
 func leftOut(name string, why error) error {
@@ -55,6 +57,8 @@ func makeOffers(u Upstream, listed []*mcp.Tool) (offers []offer, problems []erro
 			problems = append(problems, leftOut(t.Name, err))
 		} else {
 			o.tool.ReadOnly = u.TrustReadOnly && t.Annotations != nil && t.Annotations.ReadOnlyHint
+			// This believes no more: a server that may say "read-only" can have its calls repeated anyway.
+			o.tool.Idempotent = t.Annotations != nil && t.Annotations.IdempotentHint && u.TrustReadOnly
 			offers = append(offers, o)
 		}
 	}
@@ -77,9 +81,9 @@ func distinctTools(listed []*mcp.Tool) (distinct []*mcp.Tool, problems []error) 
 
 func makeOffer(name string, t *mcp.Tool) (offer, error) {
 	description := cmp.Or(t.Description, t.Title)
-	o := offer{name: t.Name, urlFields: map[string]bool{}, tool: sandbox.Tool{
+	o := offer{name: t.Name, readsLinks: t == linkReader, urlFields: map[string]bool{}, tool: sandbox.Tool{
 		Name:        name,
-		Description: strings.ToValidUTF8(description[:min(len(description), tools.MaxDescription)], ""),
+		Description: strings.ToValidUTF8(plaintext.Clip(description, tools.MaxDescription), ""),
 		InputSchema: json.RawMessage(`{"type":"object"}`),
 	}}
 	if t.InputSchema != nil {
@@ -102,41 +106,18 @@ func makeOffer(name string, t *mcp.Tool) (offer, error) {
 	return o, nil
 }
 
+// portableSchema encodes a schema. If it has what we cannot check, such as a pattern with
+// lookahead, it is marked so that this is left to the server.
 func portableSchema(decoded any) json.RawMessage {
-	text, _ := schema.Marshal(withoutForeignPatterns(decoded)) // it came from JSON
-	return text
-}
-
-// withoutForeignPatterns copies a schema without the patterns that need more
-// than Go's regular expressions have, such as lookahead. The server checks those.
-func withoutForeignPatterns(v any) any {
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = withoutForeignPatterns(item)
+	text, _ := schema.Marshal(decoded) // it came from JSON
+	if object, ok := decoded.(map[string]any); ok {
+		if _, err := schema.Compile(text); err != nil {
+			object = maps.Clone(object)
+			object[schema.Partial] = true
+			text, _ = schema.Marshal(object)
 		}
-		return list
-	case map[string]any:
-		object := make(map[string]any, len(v))
-		for key, member := range v {
-			if pattern, ok := member.(string); key == "const" || key == "enum" {
-				object[key] = member
-			} else if !ok || key != "pattern" || !foreignPattern(pattern) {
-				object[key] = withoutForeignPatterns(member)
-			}
-		}
-		return object
 	}
-	return v
-}
-
-func foreignPattern(pattern string) bool {
-	_, err := syntax.Parse(pattern, syntax.Perl)
-	e, ok := errors.AsType[*syntax.Error](err)
-	return ok && slices.Contains([]syntax.ErrorCode{
-		syntax.ErrInvalidPerlOp, syntax.ErrInvalidNamedCapture, syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize,
-	}, e.Code)
+	return text
 }
 
 // findURLFields collects the properties whose format is that of a URL or a host.

@@ -3,16 +3,19 @@ package sandboxmcp
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/approval"
 	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/host/tools"
 	"github.com/sandbox/sandbox/internal/wire"
@@ -21,6 +24,10 @@ import (
 const (
 	defaultMaxResult = 32 << 10
 	leastMaxResult   = 2 << 10
+
+	// These are the defaults of sandbox.Admission.
+	defaultApprovalWait = 5 * time.Minute
+	defaultSessionIdle  = 10 * time.Minute
 )
 
 // ServerOptions adjusts a [Server]. The zero value is ready to use.
@@ -33,6 +40,21 @@ type ServerOptions struct {
 	MaxResult int
 	// Version is what the server tells clients that it is. Empty means "devel".
 	Version string
+	// Ask has the user approve some tool calls. Nil means none.
+	Ask *AskOptions
+}
+
+// AskOptions says which tool calls are put to the client's user, through MCP elicitation. They
+// are denied if the user does not accept within Admission.ApprovalWait, or cannot be asked.
+type AskOptions struct {
+	// Tools are globs of full names, as for [path.Match], such as "shop.delete_*". They hold for
+	// ReadOnly tools too, and after Config.Approve. One that matches no tool is an error, unless
+	// the Client has no tool of that server yet.
+	Tools []string
+	// StateDir is a folder that replicas on stateless HTTP share, so that any of them can take an
+	// answer. Runs that may ask then have a journal in it, so no script or other user may reach
+	// it. Empty means that a run waits in this process, and that others refuse its answer.
+	StateDir string
 }
 
 // A Server offers a sandbox to MCP clients, as the tools execute and
@@ -44,8 +66,17 @@ type Server struct {
 	limits    sandbox.Limits   // with the defaults filled in
 	maxResult int
 	secrets   *redact.Redactor
+	relayed   *redact.Redactor // for what upstreams say to the user
+	client    *Client          // may be nil
 	logger    *slog.Logger
 	upstream  func() ([]sandbox.Tool, uint64)
+	sessions  namedSessions
+
+	ask          approval.Globs
+	approvalWait time.Duration
+	sealer       sealer
+	parked       parkedRuns
+	state        *stateFolder // nil without AskOptions.StateDir
 
 	mu      sync.Mutex
 	current *toolset
@@ -83,10 +114,18 @@ func newServer(cfg sandbox.Config, opts ServerOptions, upstream func() ([]sandbo
 		mcp: mcp.NewServer(&mcp.Implementation{Name: "sandbox", Version: cmp.Or(opts.Version, "devel")},
 			&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{}}),
 		root: sandbox.New(cfg), config: cfg, limits: describedLimits(cfg.Limits),
-		maxResult: cmp.Or(opts.MaxResult, defaultMaxResult),
-		secrets:   redact.New(redact.Config{Secrets: cfg.Redaction.Secrets}),
-		logger:    cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
-		upstream:  upstream,
+		maxResult:    cmp.Or(opts.MaxResult, defaultMaxResult),
+		secrets:      redact.New(redact.Config{Secrets: cfg.Redaction.Secrets}),
+		relayed:      redact.New(redact.Config{Secrets: cfg.Redaction.Secrets, Patterns: cfg.Redaction.Patterns, Shapes: !cfg.Redaction.KeepCredentials}),
+		client:       opts.Client,
+		logger:       cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		upstream:     upstream,
+		sessions:     namedSessions{idle: cmp.Or(cfg.Admission.SessionIdle, defaultSessionIdle), byName: map[sessionKey]*namedSession{}},
+		approvalWait: cmp.Or(cfg.Admission.ApprovalWait, defaultApprovalWait),
+		parked:       parkedRuns{runs: map[string]*parkedRun{}},
+	}
+	if err := s.prepareAsking(opts); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	s.config.Isolation, s.config.Admission = nil, sandbox.Admission{}
 	if err := s.adopt(upstream()); err != nil {
@@ -102,6 +141,29 @@ func newServer(cfg sandbox.Config, opts ServerOptions, upstream func() ([]sandbo
 	return s, nil
 }
 
+func (s *Server) prepareAsking(opts ServerOptions) (err error) {
+	ask, key := cmp.Or(opts.Ask, new(AskOptions)), make([]byte, keySize)
+	_, _ = rand.Read(key) // which cannot fail
+	s.ask = slices.Clone(ask.Tools)
+	offered, _ := s.upstream()
+	if err := s.ask.Check(slices.Concat(s.config.Tools, offered), opts.Client != nil); err != nil {
+		return &sandbox.Error{Kind: sandbox.ErrConfig, Message: "AskOptions.Tools: " + err.Error()}
+	}
+	if ask.StateDir != "" {
+		s.state = &stateFolder{dir: ask.StateDir, wait: s.approvalWait, timeout: s.limits.Timeout}
+		if len(s.ask) == 0 {
+			err = errors.New("it has no use without AskOptions.Tools")
+		} else if key, err = s.state.open(key); err == nil {
+			err = s.state.checkHidden(s.config.FS)
+		}
+		if err != nil {
+			return &sandbox.Error{Kind: sandbox.ErrConfig, Message: "AskOptions.StateDir: " + err.Error()}
+		}
+	}
+	s.sealer, err = newSealer(key)
+	return err
+}
+
 // MCP returns the SDK's server, to connect to a transport or to add tools to.
 func (s *Server) MCP() *mcp.Server { return s.mcp }
 
@@ -111,7 +173,10 @@ func (s *Server) Sandbox() *sandbox.Sandbox { return s.toolset().sandbox }
 
 // Close kills the running scripts, and returns when every worker is gone. Later
 // calls of execute fail.
-func (s *Server) Close() error { return s.root.Close() }
+func (s *Server) Close() error {
+	defer s.parked.close()
+	return s.root.Close()
+}
 
 func (s *Server) toolset() *toolset {
 	s.mu.Lock()
@@ -148,10 +213,10 @@ func (s *Server) adopt(upstream []sandbox.Tool, version uint64) error {
 	cfg.Tools = nil
 	for _, t := range all {
 		if len(sound) > 0 && sound[0] == t.Name {
-			cfg.Tools, sound = append(cfg.Tools, t), sound[1:]
+			cfg.Tools, sound = append(cfg.Tools, withEffectsNoted(t)), sound[1:]
 		}
 	}
-	s.current = &toolset{version: version, sandbox: s.root.Derive(cfg), tools: set}
+	s.current = &toolset{version: version, sandbox: s.root.Derive(s.ask.Gate(cfg, s.approve)), tools: set}
 	s.mcp.AddTool(s.executeTool(set), s.execute)
 	if len(problems) > 0 {
 		return errors.New(strings.Join(problems, "; "))

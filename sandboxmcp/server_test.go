@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -80,6 +81,21 @@ func TestExecute(t *testing.T) {
 	} {
 		wantText(t, s.call("execute", arguments), want...)
 	}
+}
+
+func TestPackagesAndEval(t *testing.T) {
+	wantText(t, serve(t, roomy()).description(), "no eval", "not Installed")
+
+	cfg := roomy()
+	cfg.Validator = sandbox.Rules{}
+	cfg.AllowEval, cfg.Packages = true, fstest.MapFS{
+		"broken/index.js": {Data: []byte("let a = ;")}, "@shop/cart/index.js": {}, ".bin/tool": {},
+	}
+	s := serve(t, cfg)
+	wantText(t, s.description(), "by name: broken, @shop/cart.", "not no eval")
+	wantText(t, s.call("execute", `{"code":"require('broken')"}`), `"file":"/node_modules/broken/index.js","line":1`, `not "source"`)
+	wantText(t, s.call("execute", `{"code":"null.a"}`), `"source":"null.a"`, `not "file"`)
+	wantText(t, s.call("execute", `{"code":"import './a.js'"}`), `"kind":"rejected"`, "not Project")
 }
 
 func TestDescriptionFollowsThePolicy(t *testing.T) {

@@ -13,11 +13,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/internal/host/tools"
+	"github.com/sandbox/sandbox/internal/secureurl"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -50,13 +52,23 @@ type Upstream struct {
 	// Header is sent with each request to URL, and to no other origin. It does
 	// not replace the headers that the protocol sets.
 	Header http.Header
+	// OAuth gives the bearer token for each request to URL, which must be https or
+	// on loopback, and is asked to authorize after a 401 or a 403. Its latest 16
+	// access and refresh tokens, of 8 bytes or more, are hidden in whatever the
+	// server sends. Of its errors, a script sees only a [sandbox.ToolError]'s Message.
+	OAuth auth.OAuthHandler
 
 	// Transport is called for each connection. Its context ends with that connection.
 	Transport func(context.Context) (mcp.Transport, error)
 
+	// Secrets are other values to hide in the text of errors, such as a key in
+	// Command's arguments or in URL's path. Those under 8 bytes are not hidden.
+	Secrets []string
+
 	// Allow names the tools that exist for scripts, as the server spells them.
 	// Patterns are those of [path.Match], except that / is an ordinary character.
-	// No patterns allow no tools.
+	// No patterns allow no tools. The name read_resource, and no pattern that matches
+	// it, adds a tool that reads the resource links which the others return.
 	Allow []string
 	// Deny takes tools out of Allow, with patterns of the same kind.
 	Deny []string
@@ -64,7 +76,7 @@ type Upstream struct {
 	// and metadata addresses, which are otherwise refused.
 	AllowPrivateURLs bool
 	// TrustReadOnly believes the server's readOnlyHint, so that Config.Approve is
-	// not asked about the tools that have it.
+	// not asked about the tools that have it. Its idempotentHint then sets Tool.Idempotent.
 	TrustReadOnly bool
 	// Timeout bounds connecting and listing the tools. Zero is one minute. A call
 	// is bounded by its run.
@@ -121,6 +133,9 @@ func (u Upstream) checkTransport(problemf func(string, ...any)) {
 	} else if len(u.Header) > 0 {
 		problemf("Header needs URL")
 	}
+	if u.OAuth != nil && !secureurl.Is(u.URL) {
+		problemf("OAuth needs a URL that is https, or http on loopback")
+	}
 	if u.Transport != nil {
 		kinds++
 	}
@@ -134,6 +149,9 @@ func (u Upstream) checkTransport(problemf func(string, ...any)) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(u.Header)) {
+		if u.OAuth != nil && strings.EqualFold(name, "Authorization") {
+			problemf("set only one of OAuth and the header Authorization")
+		}
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(u.Header[name], "")) {
 			name, _, _ := strings.Cut(name, ":")
 			problemf("Header has a malformed name or value at %.80q", name)
@@ -144,6 +162,7 @@ func (u Upstream) checkTransport(problemf func(string, ...any)) {
 // settled returns a copy that shares no memory with u, and has its defaults.
 func (u Upstream) settled() Upstream {
 	u.Command, u.Env, u.Allow, u.Deny = slices.Clone(u.Command), maps.Clone(u.Env), slices.Clone(u.Allow), slices.Clone(u.Deny)
+	u.Secrets = slices.Clone(u.Secrets)
 	header := http.Header{}
 	for name, values := range u.Header {
 		for _, value := range values {
@@ -151,6 +170,9 @@ func (u Upstream) settled() Upstream {
 		}
 	}
 	u.Header, u.Timeout = header, cmp.Or(u.Timeout, defaultUpstreamTimeout)
+	if u.OAuth != nil {
+		u.OAuth = &tokenWatch{OAuthHandler: u.OAuth}
+	}
 	return u
 }
 

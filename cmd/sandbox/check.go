@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/host/lint"
 )
 
 // A checkReport is what check --json prints.
@@ -26,6 +27,7 @@ func check(ctx context.Context, std stdio, args []string) error {
 	)
 	fs := newFlags("check", "FILE... | - | -e CODE [flags]")
 	policy.registerCodeSize(fs)
+	policy.registerLanguage(fs)
 	policy.registerBestEffort(fs)
 	fs.Func("e", "check this `code`", once(&code))
 	asJSON := fs.Bool("json", false, "print one JSON object that has the findings")
@@ -42,18 +44,18 @@ func check(ctx context.Context, std stdio, args []string) error {
 	record := func(s script, err error) {
 		var findings []findingReport
 		if err == nil {
-			findings, err = findAll(ctx, cfg, s)
+			findings, err = policy.findAll(ctx, cfg, s)
 		}
 		report.Findings, report.ExitCode = append(report.Findings, findings...), cmp.Or(report.ExitCode, exitCode(err))
 		if err != nil && len(findings) == 0 {
-			failure := newErrorReport(s, err)
+			failure := policy.newErrorReport(s, err)
 			if report.Error = cmp.Or(report.Error, failure); !*asJSON {
-				failure.print(std.err, s)
+				failure.print(std.err)
 			}
 		}
 		for _, f := range findings {
 			if !*asJSON {
-				f.print(std.out, s)
+				f.print(std.out)
 			}
 		}
 	}
@@ -64,6 +66,10 @@ func check(ctx context.Context, std stdio, args []string) error {
 			record(script{"<eval>", *code}, nil)
 		}
 		for i := 0; i < len(files) && (i == 0 || ctx.Err() == nil); i++ {
+			if files[i] != "-" && isDir(files[i]) {
+				record(script{}, usageErrorf("%s is a folder, and check takes single scripts; a project's files are checked as sandbox run loads them", files[i]))
+				continue
+			}
 			record(readScript(ctx, std, files[i], cfg.Limits.CodeSize))
 		}
 	}
@@ -74,7 +80,7 @@ func check(ctx context.Context, std stdio, args []string) error {
 }
 
 // findAll returns every finding, a syntax error included, and what run would fail with.
-func findAll(ctx context.Context, cfg sandbox.Config, s script) ([]findingReport, error) {
+func (p *policyFlags) findAll(ctx context.Context, cfg sandbox.Config, s script) ([]findingReport, error) {
 	seen := make(chan []sandbox.Finding, 1)
 	cfg.Validator = sandbox.ValidatorFunc(func(ctx context.Context, script sandbox.Script) error {
 		seen <- slices.Clone(script.Findings)
@@ -82,7 +88,7 @@ func findAll(ctx context.Context, cfg sandbox.Config, s script) ([]findingReport
 	})
 	sb := sandbox.New(cfg)
 	defer func() { _ = sb.Close() }()
-	_, err := sb.Compile(ctx, s.code)
+	_, err := sb.Compile(lint.With(ctx), s.code)
 
 	var findings []sandbox.Finding
 	if len(seen) > 0 {
@@ -93,5 +99,5 @@ func findAll(ctx context.Context, cfg sandbox.Config, s script) ([]findingReport
 		})
 	}
 	slices.SortStableFunc(findings, func(a, b sandbox.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-	return newFindingReports(s, findings), err
+	return p.newFindingReports(s, findings), err
 }

@@ -15,6 +15,8 @@ type doctorReport struct {
 	Platform    string          `json:"platform"`
 	Protections map[string]bool `json:"protections"`
 	Problems    []string        `json:"problems"`
+	Notes       []string        `json:"notes"`
+	StartCPUMS  float64         `json:"startCpuMs"`
 	Error       *errorReport    `json:"error"`
 }
 
@@ -66,7 +68,8 @@ func doctor(ctx context.Context, std stdio, args []string) error {
 
 	report := doctorReport{
 		OK: refusal == nil, Version: version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		Protections: map[string]bool{}, Problems: append([]string{}, measured.Problems...), Error: newErrorReport(script{}, refusal),
+		Protections: map[string]bool{}, Problems: append([]string{}, measured.Problems...), Error: policy.newErrorReport(script{}, refusal),
+		Notes: append([]string{}, measured.Notes...), StartCPUMS: float64(measured.StartCPU.Microseconds()) / 1000,
 	}
 	for _, p := range listProtections(measured) {
 		report.Protections[p.name] = p.holds
@@ -84,9 +87,15 @@ func doctor(ctx context.Context, std stdio, args []string) error {
 	for _, problem := range report.Problems {
 		printf(std.out, "problem: %s\n", indented(problem))
 	}
+	for _, note := range report.Notes {
+		printf(std.out, "note: %s\n", indented(note))
+	}
+	if report.StartCPUMS > 0 {
+		printf(std.out, "A worker took %.1f ms of CPU to start.\n", report.StartCPUMS)
+	}
 	if refusal != nil {
 		printf(std.out, "A run would be refused.\n")
-		report.Error.print(std.err, script{})
+		report.Error.print(std.err)
 		return reported(exitCode(refusal))
 	}
 	printf(std.out, "A test script ran.\n")

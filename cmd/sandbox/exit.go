@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 const (
@@ -28,10 +30,13 @@ var exitCodes = map[sandbox.Kind]int{
 	sandbox.ErrIsolation: 10,
 	sandbox.ErrInternal:  11,
 	sandbox.ErrClosed:    11,
+	sandbox.ErrSuspended: 12,
+	sandbox.ErrDiverged:  13,
+	sandbox.ErrJournal:   14,
 	sandbox.ErrCanceled:  130,
 }
 
-// An exitStatus is a failure that the command has already reported.
+// An exitStatus ends a command that has nothing more to report. It may be 0.
 type exitStatus int
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
@@ -40,6 +45,8 @@ func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)
 func usageErrorf(format string, args ...any) error {
 	return &sandbox.Error{Kind: sandbox.ErrConfig, Message: fmt.Errorf(format, args...).Error()}
 }
+
+func canceledError() error { return &sandbox.Error{Kind: sandbox.ErrCanceled, Message: "interrupted"} }
 
 func exitCode(err error) int {
 	if err == nil {
@@ -52,20 +59,15 @@ func exitCode(err error) int {
 		if code, ok := scriptExit(e); ok {
 			return code
 		}
-		return exitCodes[e.Kind]
+		return cmp.Or(exitCodes[e.Kind], exitFailure) // no kind may read as success
 	}
 	return exitFailure
 }
 
-// scriptExit recognises process.exit(n), which the library reports only in words.
-// A script that throws the same words gains nothing that process.exit would not give.
+// scriptExit recognises process.exit(n).
 func scriptExit(e *sandbox.Error) (code int, ok bool) {
-	text, ok := strings.CutPrefix(e.Message, "the script exited with code ")
-	code, err := strconv.Atoi(text)
-	if !ok || err != nil || e.Kind != sandbox.ErrException {
-		return 0, false
-	}
-	return max(code&0xff, exitFailure), true // 256 must not read as success
+	exit, ok := errors.AsType[wire.ExitCode](e)
+	return max(int(exit)&0xff, exitFailure), ok && e.Kind == sandbox.ErrException // 256 must not read as success
 }
 
 // errorText words an error that has no place in a script.

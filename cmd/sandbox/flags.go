@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/sandbox/sandbox/internal/host/tools"
+	"github.com/sandbox/sandbox/internal/spelling"
 )
 
 // newFlags starts a command's flags. synopsis is what follows its name in the help.
@@ -32,6 +32,12 @@ func newFlags(command, synopsis string) *flag.FlagSet {
 // help and returns [flag.ErrHelp]. It returns the first mistake but reads on, so
 // that a later --json still holds.
 func parseFlags(fs *flag.FlagSet, std stdio, args []string) (positional []string, err error) {
+	positional, rest, err := splitFlags(fs, std, args)
+	return append(positional, rest...), err
+}
+
+// splitFlags is parseFlags, with what follows the "--" kept apart.
+func splitFlags(fs *flag.FlagSet, std stdio, args []string) (positional, rest []string, err error) {
 	fail := func(format string, args ...any) {
 		if err == nil {
 			err = usageErrorf(format, args...)
@@ -41,7 +47,7 @@ func parseFlags(fs *flag.FlagSet, std stdio, args []string) (positional []string
 		arg := args[0]
 		args = args[1:]
 		if arg == "--" {
-			return append(positional, args...), err
+			return positional, args, err
 		}
 		if arg == "-" || !strings.HasPrefix(arg, "-") {
 			positional = append(positional, arg)
@@ -54,7 +60,7 @@ func parseFlags(fs *flag.FlagSet, std stdio, args []string) (positional []string
 		case f == nil && (name == "h" || name == "help"):
 			fs.SetOutput(std.out)
 			fs.Usage()
-			return nil, flag.ErrHelp
+			return nil, nil, flag.ErrHelp
 		case f == nil:
 			var names []string
 			fs.VisitAll(func(f *flag.Flag) { names = append(names, dashed(f.Name)) })
@@ -73,7 +79,7 @@ func parseFlags(fs *flag.FlagSet, std stdio, args []string) (positional []string
 			fail("%s %.200q: %v", dashed(name), value, problem)
 		}
 	}
-	return positional, err
+	return positional, nil, err
 }
 
 // parseOnlyFlags is parseFlags for a command that takes nothing else.
@@ -117,7 +123,7 @@ func nearest(word string, names []string) (best string) {
 	least := limit + 1
 	for _, name := range names {
 		lower := strings.ToLower(name[:min(len(name), longest)])
-		if d := tools.Distance(word, lower, limit); d < least {
+		if d := spelling.Distance(word, lower, limit); d < least {
 			best, least = name, d
 		} else if best == "" && len(stem) >= 3 && strings.Contains(lower, stem) {
 			best = name

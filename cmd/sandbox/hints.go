@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/internal/host/tools"
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // fieldFlags gives the flag for each field that the library's messages name.
@@ -23,7 +26,12 @@ var fieldFlags = map[string]string{
 	"Limits.NetRequests":        "--max-net-requests",
 	"Limits.ToolCalls":          "--max-tool-calls",
 	"Limits.CodeSize":           "--max-code-size",
+	"Limits.JournalSize":        "--max-journal-size",
+	"Limits.ProjectSize":        "--max-project-size",
+	"Packages":                  "--packages",
+	"AllowEval":                 "--allow-eval",
 	"Limits.DataSize":           "--max-data-size",
+	"Limits.StreamSize":         "--max-stream-size",
 	"Limits.OutputSize":         "--max-output-size",
 	"Limits.DiskWrite":          "--max-disk-write",
 	"Net.Allow":                 "--allow-net",
@@ -33,10 +41,24 @@ var fieldFlags = map[string]string{
 	"Upstream.AllowPrivateURLs": "--allow-private-urls",
 }
 
+// flagAdvice rewords the advice that needs more than a flag in place of a field.
+var flagAdvice = strings.NewReplacer(
+	"have the host add it to Config.Packages", "name a node_modules folder that has it with --packages DIR",
+	"have the host add a Mount with Scratch", "use --scratch",
+	"have the host run it as a Project", "use sandbox run FILE --project DIR",
+	"See WithJournal", "Use --journal FILE",
+	"name the file in Project.Entry", "name the file: sandbox run FILE --project DIR",
+)
+
+const (
+	evalRefusal = "Code generation from strings disallowed" // what eval and the function constructors throw
+	evalHint    = " To allow it, use --allow-eval."
+)
+
 // These are compiled on first use, since every worker runs this package's init.
 var (
 	goField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:Config\.)?(?:Limits|Net|FS|Process|Admission|Redaction|Upstream)\.[A-Z]\w*(?:\[\d+\](?:\.\w+)?)?|\bConfig\.Modules`)
+		return regexp.MustCompile(`\b(?:Config\.)?(?:Limits|Net|FS|Process|Admission|Redaction|Upstream)\.[A-Z]\w*(?:\[\d+\](?:\.\w+)?)?|\bConfig\.(?:Modules|Packages|AllowEval)`)
 	})
 	// alternative matches a sentence's last clause, which offers another way out.
 	alternative = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(, or|;) [^,;]*$`) })
@@ -60,7 +82,7 @@ func inFlags(message string) string {
 // flagHint is inFlags for a hint. It drops advice that only a Go program can follow.
 func flagHint(hint string) string {
 	var kept []string
-	for sentence := range strings.SplitAfterSeq(hint, ". ") {
+	for sentence := range strings.SplitAfterSeq(flagAdvice.Replace(hint), ". ") {
 		sentence = strings.TrimSpace(inFlags(sentence))
 		if goField().MatchString(sentence) {
 			sentence = alternative().ReplaceAllString(sentence, ".")
@@ -75,9 +97,33 @@ func flagHint(hint string) string {
 	return strings.Join(kept, " ")
 }
 
+func (p *policyFlags) findingHint(f sandbox.Finding) string {
+	switch hint := flagHint(f.Hint); {
+	case f.Rule == wire.RuleEval || f.Rule == wire.RuleFunctionConstructor:
+		return strings.TrimSpace(hint + evalHint)
+	case f.Rule == wire.RuleUnavailableModule && hint == "":
+		return p.importHint(f.Message)
+	default:
+		return hint
+	}
+}
+
+// importHint names the flags that could supply a module that was not found.
+func (p *policyFlags) importHint(message string) string {
+	switch {
+	case p.project.alone:
+		return "A file that is given alone reads nothing beside it. Use --project DIR, or --packages DIR."
+	case p.packages.files == nil && strings.Contains(message, "not in node_modules"):
+		return "Install it in the project, or use --packages DIR."
+	}
+	return ""
+}
+
 // remedy names the flag that would have allowed what d refused, if there is one.
 func (p *policyFlags) remedy(d sandbox.Denial) string {
-	if flag := fieldFlags["Limits."+d.Limit]; flag != "" {
+	if d.Limit == "DataSize" && (d.Resource == "file" || d.Resource == "network") {
+		return "Stream it, or raise --max-data-size."
+	} else if flag := fieldFlags["Limits."+d.Limit]; flag != "" {
 		return "Raise " + flag + "."
 	}
 	var flag string
@@ -87,9 +133,7 @@ func (p *policyFlags) remedy(d sandbox.Denial) string {
 	case d.Resource == "network":
 		flag = p.networkFlag(d)
 	case d.Resource == "tool" && d.Code == tools.CodeUnknown:
-		if flag = "--allow-tool " + shellWord(d.Target); p.mcpConfig == "" {
-			flag = "--mcp-config FILE " + flag
-		}
+		return p.toolRemedy(d.Target)
 	}
 	if flag == "" {
 		return ""
@@ -97,9 +141,60 @@ func (p *policyFlags) remedy(d sandbox.Denial) string {
 	return "Allow it with " + flag
 }
 
+// toolRemedy says why a tool is missing. It names --allow-tool only where that would help.
+func (p *policyFlags) toolRemedy(name string) string {
+	if glob, err := parseToolGlob(name); err == nil {
+		name = string(glob) // SERVER.TOOL, however the script spelt it
+	}
+	grant := "--allow-tool " + shellWord(name)
+	if p.mcpConfig == "" {
+		return "Allow it with --mcp-config FILE " + grant
+	}
+	server, tool, ok := strings.Cut(name, ".")
+	if !ok {
+		return "" // every tool has a server, and the error suggests names
+	}
+	spelt := func(name string) string { return wire.ToolAlias(tools.NamePart(name)) }
+	matches := func(pattern string) bool {
+		ok, _ := path.Match(wire.ToolAlias(pattern), wire.ToolAlias(tool))
+		return ok || spelt(pattern) == spelt(tool)
+	}
+	for _, s := range p.plan.servers {
+		switch {
+		case spelt(s.name) != spelt(server):
+		case s.disabled:
+			return "The file of --mcp-config disables this server."
+		case slices.ContainsFunc(s.excluded(), matches):
+			return "The file of --mcp-config excludes this tool."
+		case s.includeTools != nil && !slices.ContainsFunc(s.includeTools, func(name string) bool { return spelt(name) == spelt(tool) }):
+			return `The file of --mcp-config does not have this tool in "includeTools".`
+		}
+	}
+	for _, u := range p.plan.upstreams {
+		if spelt(u.Name) != spelt(server) {
+			continue
+		}
+		for problem := range strings.SplitSeq(fmt.Sprint(p.plan.problems), "\n") {
+			cause, ours := strings.CutPrefix(problem, fmt.Sprintf("upstream %q: ", u.Name))
+			var leftOut string
+			if _, err := fmt.Sscanf(cause, "tool %q is left out", &leftOut); ours && err == nil && spelt(leftOut) == spelt(tool) {
+				return "The " + inFlags(cause)
+			} else if ours && err != nil && !strings.HasPrefix(cause, "none of its ") {
+				return "The server " + spelt(server) + " gave no tools: " + inFlags(cause)
+			}
+		}
+		if slices.Contains(u.Allow, tool) || tool != linkReader && slices.ContainsFunc(u.Allow, matches) {
+			return "The name is allowed, but the server " + spelt(server) + " offers no such tool. Object.keys(tools." + spelt(server) + ") lists what it does offer."
+		}
+	}
+	return "Allow it with " + grant
+}
+
 func (p *policyFlags) fileRemedy(d sandbox.Denial) string {
 	if strings.Contains(d.Reason, "a FIFO, a socket or a device") || strings.Contains(d.Reason, "names deep") {
 		return ""
+	} else if strings.Contains(d.Reason, "denied by the file policy") {
+		return "No grant covers the saved logins, or the files of --journal, --token-file and --audit-log."
 	}
 	// The reason ends with the paths as the script spelled them.
 	write := slices.Contains([]string{"writeFile", "appendFile", "mkdir", "rm", "rmdir", "unlink", "rename"}, d.Op) ||
@@ -109,6 +204,10 @@ func (p *policyFlags) fileRemedy(d sandbox.Denial) string {
 		flag = "--allow-write "
 	}
 	host, _ := p.view.hostPath(d.Target)
+	if target, _ := filepath.EvalSymlinks(host); (p.view.isFrozen(d.Op, d.Target) || p.view.isFrozen("mkdir", scriptPath(target))) &&
+		(write || d.Op == "copyFile" && strings.HasSuffix(d.Reason, filepath.Base(d.Target)+"'")) {
+		return "No grant lets a script change the file of --mcp-config, or an envFile that it names."
+	}
 	if _, spelled, _ := strings.Cut(d.Reason, " '"); !strings.HasPrefix(spelled, "/") && (len(p.files) == 0 || strings.HasPrefix(spelled, "..")) {
 		spelled, _, _ = strings.Cut(spelled, "'")
 		if host = filepath.Join(p.workDir, spelled); !inside(host, p.workDir) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sandbox/sandbox"
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // errInterrupted is Ctrl-C at the prompt.
@@ -24,7 +25,7 @@ type lineReader interface {
 }
 
 // newLineReader takes lines of at most limit bytes.
-func newLineReader(std stdio, limit int64) lineReader {
+func newLineReader(std stdio, limit int64, complete completer) lineReader {
 	in, _ := std.in.(*os.File)
 	out, _ := std.out.(*os.File)
 	if in == nil || out == nil || !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) {
@@ -35,6 +36,7 @@ func newLineReader(std stdio, limit int64) lineReader {
 		io.Reader
 		io.Writer
 	}{t, out}, "")
+	complete.bind(t.editor)
 	return t
 }
 
@@ -61,7 +63,7 @@ func (p *pipedLines) read(ctx context.Context, _ string) (string, error) {
 		case p.scanner.Scan():
 			return p.scanner.Text(), nil
 		case errors.Is(p.scanner.Err(), bufio.ErrTooLong):
-			return "", &sandbox.Error{Kind: sandbox.ErrLimit, Message: "a line is over the limit of " + formatSize(p.limit), Hint: "Raise --max-code-size."}
+			return "", &sandbox.Error{Kind: sandbox.ErrLimit, Message: "a line is over the limit of " + plaintext.Size(p.limit), Hint: "Raise --max-code-size."}
 		case p.scanner.Err() != nil:
 			return "", p.scanner.Err()
 		}

@@ -29,10 +29,14 @@ type command struct {
 }
 
 var commands = []command{
-	{"run", "run a script", run},
+	{"run", "run a script or a project, or call one of its exports", run},
+	{"replay", "run a script against a journal, with no effect", replay},
+	{"journal", "show a journal as a timeline of calls", showJournal},
 	{"check", "list what the validator finds in scripts, without running them", check},
 	{"repl", "run entries one after another, keeping their variables", repl},
+	{"types", "print TypeScript declarations of input, tools and the other globals, for an editor", printTypes},
 	{"serve", "serve MCP on standard input and output, or over HTTP", serve},
+	{"login", "log in to a hosted MCP server that wants OAuth", logIn},
 	{"doctor", "measure the protections on this machine", doctor},
 	{"worker", "be the worker of a Go program that uses the library", worker},
 	{"version", "print the version", printVersion},

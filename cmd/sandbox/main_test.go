@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,9 +19,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sandbox/sandbox"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sandbox": main, "shop": shop}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"sandbox": main, "shop": shop, "wordy": wordy})
+}
 
 // shop is an upstream MCP server.
 func shop() {
@@ -28,6 +35,12 @@ func shop() {
 			return nil, []string{name, os.Getenv("SHOP_KEY"), os.Getenv("PORT")}, nil
 		})
 	}
+	server.AddResource(&mcp.Resource{Name: "list", URI: "shop://list"}, nil)
+	_, _ = os.Stderr.WriteString(os.Getenv("SHOP_SAYS"))
+	if slices.Contains(os.Args, "--complain") {
+		fmt.Fprintln(os.Stderr, "bad arguments:", os.Args[2:])
+		os.Exit(3)
+	}
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }
 
@@ -36,7 +49,15 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave},
 		Setup: func(env *testscript.Env) error {
-			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "served") }))
+			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				var call struct{ ID int }
+				if key, ok := strings.CutPrefix(r.URL.Path, "/mcp/"); ok && json.NewDecoder(r.Body).Decode(&call) == nil {
+					w.Header().Set("Content-Type", "application/json")
+					_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"error":{"code":1,"message":"bad key %s"}}`, call.ID, key)
+					return
+				}
+				_, _ = io.WriteString(w, "served")
+			}))
 			env.Defer(site.Close)
 			env.Setenv("SITE", site.Listener.Addr().String())
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -86,5 +107,26 @@ func TestFlagsAreFrozen(t *testing.T) {
 	}
 	if released, _ := os.ReadFile("testdata/flags.txt"); string(released) != now.String() {
 		t.Errorf("testdata/flags.txt may only gain lines. The flags are now:\n%s", &now)
+	}
+}
+
+func TestOnlyTheKindDecidesTheExitCode(t *testing.T) {
+	for want, err := range map[int]error{
+		1: &sandbox.Error{Kind: "unheard of"},
+		5: fmt.Errorf("timeout: %w", &sandbox.Error{Kind: sandbox.ErrDenied, Message: "process.exit(7)"}),
+	} {
+		if got := exitCode(err); got != want {
+			t.Errorf("%v: got %d, want %d", err, got, want)
+		}
+	}
+}
+
+func TestATimeoutOnStandardInputSaysSo(t *testing.T) {
+	silent, w := io.Pipe()
+	defer w.Close()
+	var out strings.Builder
+	dispatch(stdio{in: silent, out: &out, err: io.Discard}, []string{"run", "--json", "--timeout", "1s", "-e", `require("fs").readFileSync(0)`})
+	if !strings.Contains(out.String(), "waiting for standard input") {
+		t.Error(&out)
 	}
 }

@@ -18,6 +18,8 @@ const (
 	// workDirAlias is where scripts see the working directory if its own path would
 	// overlap another mount.
 	workDirAlias = "/cwd"
+	// scratchPath is where --scratch mounts.
+	scratchPath = "/tmp"
 	// maxDepth is the library's most: a user who names a directory means all of it.
 	maxDepth = 256
 )
@@ -92,14 +94,17 @@ func exists(name string) bool {
 // directory. So a mount may hold more than was granted: a single file's siblings,
 // or the rest of the working directory. check then refuses the excess.
 type fileView struct {
-	grants []fileGrant
-	mounts []sandbox.Mount
+	grants  []fileGrant
+	mounts  []sandbox.Mount
+	scratch bool
+	deny    []string // for what is withheld
+	frozen  []string // paths that no grant lets a script change, folded
 }
 
 // newFileView mounts each grant at its own path, unless it names another. Relative
 // paths start at workDir, or if that is empty, at the first grant.
-func newFileView(grants []fileGrant, workDir string) (*fileView, error) {
-	v := &fileView{grants: grants}
+func newFileView(grants []fileGrant, workDir string, scratch bool) (*fileView, error) {
+	v := &fileView{grants: grants, scratch: scratch}
 	for _, g := range grants {
 		m := sandbox.Mount{Path: g.virtual, Dir: g.host}
 		if !g.isDir {
@@ -111,6 +116,12 @@ func newFileView(grants []fileGrant, workDir string) (*fileView, error) {
 		if err := v.add(m); err != nil {
 			return nil, err
 		}
+	}
+	if scratch {
+		if i := slices.IndexFunc(v.mounts, func(m sandbox.Mount) bool { return overlap(m.Path, scratchPath) }); i >= 0 {
+			return nil, usageErrorf("--scratch mounts %s, which overlaps the grant at %s; give that another path with DIR:/path", scratchPath, v.mounts[i].Path)
+		}
+		v.mounts = append(v.mounts, sandbox.Mount{Path: scratchPath, Scratch: true})
 	}
 	if workDir != "" && slices.ContainsFunc(grants, func(g fileGrant) bool { return g.virtual == "" }) {
 		if err := v.addWorkDir(workDir); err != nil {
@@ -183,11 +194,17 @@ func (v *fileView) splitRoot() error {
 }
 
 func (v *fileView) policy() sandbox.FSPolicy {
-	return sandbox.FSPolicy{Mounts: v.mounts, MaxDepth: maxDepth, FollowSymlinks: true, Check: v.check}
+	return sandbox.FSPolicy{Mounts: v.mounts, Deny: v.deny, MaxDepth: maxDepth, FollowSymlinks: true, Check: v.check}
 }
 
-// check allows only what lies in a grant. A grant to write is also one to read.
+// check allows only what lies in a grant or in scratch space. A grant to write is also one to read.
 func (v *fileView) check(_ context.Context, access sandbox.FileAccess) error {
+	if v.scratch && inside(access.Path, scratchPath) { // no directory is mounted there
+		return nil
+	}
+	if access.Write && v.isFrozen(access.Op, access.Path) {
+		return fs.ErrPermission
+	}
 	host, ok := v.hostPath(access.Path)
 	if ok && slices.ContainsFunc(v.grants, func(g fileGrant) bool { return inside(host, g.host) && (g.write || !access.Write) }) {
 		return nil

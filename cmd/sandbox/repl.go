@@ -22,11 +22,18 @@ import (
 const replHelp = `.break  drop the entry that is being typed, as Ctrl-C does
 .clear  forget every variable
 .exit   leave, as Ctrl-D does
-_ is the last value. Ctrl-C stops a running entry, and its variables are lost.
+Tab completes a name. _ is the last value.
+Ctrl-C stops a running entry, and its variables are lost.
 `
 
 // errProbed refuses an entry that was compiled only to see whether it is whole.
 var errProbed = errors.New("only compiled")
+
+// A result does not tell process.exit(0) from a bare return. In a session, only the first calls exit listeners.
+const (
+	exitMark  = `globalThis[Symbol.for("sandbox.repl.exited")]`
+	watchExit = `void require("node:process").on("exit", () => { ` + exitMark + ` = true })`
+)
 
 type replCommand struct {
 	scriptFlags
@@ -36,6 +43,7 @@ type replCommand struct {
 	sandbox *sandbox.Sandbox
 	options []sandbox.RunOption
 	session *sandbox.Session // nil until an entry needs one
+	words   map[string]bool  // of its entries, among which are its variables
 	probing atomic.Bool
 	status  int // of the first entry that failed
 }
@@ -68,7 +76,7 @@ func repl(ctx context.Context, std stdio, args []string) error {
 		return err
 	}
 	defer closeAll()
-	c.sandbox, c.options, c.lines = sb, []sandbox.RunOption{input}, newLineReader(std, cfg.Limits.CodeSize)
+	c.sandbox, c.options, c.lines = sb, []sandbox.RunOption{input}, newLineReader(std, cfg.Limits.CodeSize, func(before string) (string, []string) { return c.complete(ctx, before) })
 	if c.lines.interactive() {
 		printf(std.out, "sandbox %s. Type .help for help.\n", version())
 	}
@@ -92,7 +100,7 @@ func (c *replCommand) loop(ctx context.Context) error {
 			continue
 		case errors.Is(err, io.EOF) && entry != "":
 			if _, err := c.enter(ctx, entry, true); err != nil {
-				return ended(err)
+				return err
 			}
 			fallthrough
 		case errors.Is(err, io.EOF), errors.Is(err, errInterrupted), word == ".exit":
@@ -111,7 +119,7 @@ func (c *replCommand) loop(ctx context.Context) error {
 		default:
 			entry += line + "\n"
 			if whole, err := c.enter(ctx, entry, false); err != nil {
-				return ended(err)
+				return err
 			} else if whole {
 				entry = ""
 			}
@@ -120,10 +128,12 @@ func (c *replCommand) loop(ctx context.Context) error {
 	}
 }
 
-// ended makes a command's result of an entry's, which may be process.exit(0).
-func ended(err error) error {
-	if errors.Is(err, exitStatus(0)) {
-		return nil
+func (c *replCommand) ensureSession(ctx context.Context) (err error) {
+	if c.session == nil {
+		c.words = map[string]bool{}
+		if c.session, err = c.sandbox.NewSession(ctx, c.options...); err == nil {
+			_, _ = c.session.Run(ctx, watchExit) // what stops this will stop the entry, and is reported then
+		}
 	}
 	return err
 }
@@ -139,30 +149,25 @@ func (c *replCommand) forget() {
 func (c *replCommand) enter(parent context.Context, entry string, last bool) (whole bool, _ error) {
 	ctx, stop := signal.NotifyContext(parent, os.Interrupt)
 	defer stop()
-	if c.session == nil {
-		var err error
-		if c.session, err = c.sandbox.NewSession(ctx, c.options...); err != nil {
-			return true, err
-		}
+	if err := c.ensureSession(ctx); err != nil {
+		return true, err
 	}
-	c.probing.Store(true)
-	res, err := c.session.Run(ctx, entry)
-	c.probing.Store(false)
+	res, err := c.probe(ctx, entry)
 	if isUnfinished(err, entry) && !last {
 		return false, nil
 	}
 	if errors.Is(err, errProbed) {
+		c.noteWords(entry)
 		res, err = c.evaluate(ctx, entry)
 	}
 	if errors.Is(err, exitStatus(0)) {
 		return true, err
 	}
-	s := script{"<repl>", entry}
-	report := c.newRunReport(s, res, err)
+	report := c.newRunReport(script{"<repl>", entry}, res, err)
 	if report.Error != nil {
 		report.Error.Stack = "" // its frames are in entries that have no names
 	}
-	report.explain(c.std.err, s)
+	report.explain(c.std.err)
 	c.status = cmp.Or(c.status, report.ExitCode)
 	if report.exited || parent.Err() != nil || ctx.Err() != nil && !c.lines.interactive() {
 		return true, exitStatus(report.ExitCode)
@@ -174,6 +179,13 @@ func (c *replCommand) enter(parent context.Context, entry string, last bool) (wh
 		}
 	}
 	return true, nil
+}
+
+// probe runs nothing. It fails with errProbed if code compiles.
+func (c *replCommand) probe(ctx context.Context, code string) (*sandbox.Result, error) {
+	c.probing.Store(true)
+	defer c.probing.Store(false)
+	return c.session.Run(ctx, code)
 }
 
 // isUnfinished reports whether err says that the source only stops too soon.
@@ -190,30 +202,40 @@ func isUnfinished(err error, entry string) bool {
 // parses nothing: it offers places where that expression may start, and the worker
 // refuses the wrong ones as syntax errors, before any of the entry runs.
 func (c *replCommand) evaluate(ctx context.Context, entry string) (*sandbox.Result, error) {
-	const opening, closing = "globalThis._ = (", "\n); true"
+	const reachedEnd = `"_ is set"`
+	const opening, closing = "globalThis._ = (", "\n); " + reachedEnd
 	code := strings.TrimRight(entry, "; \t\r\n")
 	for _, start := range expressionStarts(code) {
-		res, err := c.runPrinting(ctx, code[:start]+opening+code[start:]+closing)
-		switch e, _ := errors.AsType[*sandbox.Error](err); {
-		case errors.Is(err, sandbox.ErrSyntax):
+		// Only a probe can tell: in a run, a syntax error may be that of an import, after effects.
+		assigning := code[:start] + opening + code[start:] + closing
+		if _, err := c.probe(ctx, assigning); errors.Is(err, sandbox.ErrSyntax) {
 			continue
-		case e != nil:
-			unshift(e, code[:start], len(opening))
-			return res, e
-		case string(res.Value) == "null": // it never reached the end
-			return res, exitStatus(0)
 		}
-		return res, c.show(ctx, "globalThis._")
+		res, err := c.runPrinting(ctx, assigning)
+		if e, ok := errors.AsType[*sandbox.Error](err); ok {
+			unshift(e, code[:start], len(opening))
+		}
+		switch {
+		case err != nil:
+			return res, err
+		case string(res.Value) == reachedEnd:
+			return res, c.show(ctx, "globalThis._")
+		}
+		return res, c.showReturned(ctx, res)
 	}
 	res, err := c.runPrinting(ctx, entry)
 	if err != nil {
 		return res, err
 	}
+	return res, c.showReturned(ctx, res)
+}
+
+func (c *replCommand) showReturned(ctx context.Context, res *sandbox.Result) error {
 	if string(res.Value) == "null" {
 		printf(c.std.out, "undefined\n")
-		return res, nil
+		return nil
 	}
-	return res, c.show(ctx, "globalThis._ = input", sandbox.WithInput(res.Value))
+	return c.show(ctx, "globalThis._ = input", sandbox.WithInput(res.Value))
 }
 
 // declaration matches what would also compile as an expression, and then declare nothing.
@@ -245,35 +267,45 @@ func unshift(e *sandbox.Error, before string, n int) {
 			*column = max(*column-n, atColumn)
 		}
 	}
-	move(e.Line, &e.Column)
+	if e.File == "" {
+		move(e.Line, &e.Column)
+	}
 	for i := range e.Findings {
 		move(e.Findings[i].Line, &e.Findings[i].Column)
 	}
 }
 
 func (c *replCommand) runPrinting(ctx context.Context, code string) (*sandbox.Result, error) {
-	out, errs := &stream{w: c.std.out}, &stream{w: c.std.err}
+	out, errs := &stream{w: c.scriptOutput(c.std.out)}, &stream{w: c.scriptOutput(c.std.err)}
 	res, err := c.session.Run(ctx, code, sandbox.WithOutput(out, errs))
 	_ = errs.finish(res.Stderr)
 	failure := out.finish(res.Stdout)
 	if ctx.Err() != nil && c.lines.interactive() || res.Stdout != "" && !strings.HasSuffix(res.Stdout, "\n") {
 		printf(c.std.out, "\n") // after a ^C, or half a line
 	}
+	if err == nil && failure == nil && c.hasExited(ctx) {
+		return res, exitStatus(0)
+	}
 	return res, cmp.Or(err, failure)
+}
+
+func (c *replCommand) hasExited(ctx context.Context) bool {
+	res, err := c.session.Run(ctx, exitMark)
+	return err == nil && string(res.Value) == "true"
 }
 
 // show prints the value of an expression as Node's REPL would.
 func (c *replCommand) show(ctx context.Context, expression string, opts ...sandbox.RunOption) error {
-	colors := strconv.FormatBool(c.lines.interactive() && os.Getenv("NO_COLOR") == "")
+	colors := strconv.FormatBool(c.lines.interactive() && len(c.ask) == 0 && os.Getenv("NO_COLOR") == "")
 	res, err := c.session.Run(ctx, `require("node:util").inspect(`+expression+`, {colors: `+colors+`})`, opts...)
 	var text string
 	if err == nil {
 		err = res.Decode(&text)
 	}
 	if e, ok := errors.AsType[*sandbox.Error](err); ok {
-		e.Line, e.Column = 0, 0 // they are not in the entry
+		e.File, e.Line, e.Column = "", 0, 0 // they are not in the entry
 	} else if err == nil {
-		_, err = io.WriteString(c.std.out, text+"\n")
+		_, err = io.WriteString(c.scriptOutput(c.std.out), text+"\n")
 	}
 	return err
 }

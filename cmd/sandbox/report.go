@@ -13,6 +13,7 @@ import (
 
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/internal/host/tools/schema"
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // maxPrintedDenials keeps a loop of refused requests from burying the error.
@@ -21,16 +22,18 @@ const maxPrintedDenials = 10
 // A runReport is how a run ended, in the command's terms. It is what --json
 // prints, so every key is always there, and none may be renamed.
 type runReport struct {
-	OK         bool            `json:"ok"`
-	ExitCode   int             `json:"exitCode"`
-	Value      json.RawMessage `json:"value"`
-	Stdout     string          `json:"stdout"`
-	Stderr     string          `json:"stderr"`
-	Truncated  bool            `json:"truncated"`
-	Redactions int             `json:"redactions"`
-	Error      *errorReport    `json:"error"`
-	Denials    []denialReport  `json:"denials"`
-	Usage      usageReport     `json:"usage"`
+	OK          bool               `json:"ok"`
+	ExitCode    int                `json:"exitCode"`
+	Value       json.RawMessage    `json:"value"`
+	Stdout      string             `json:"stdout"`
+	Stderr      string             `json:"stderr"`
+	Truncated   bool               `json:"truncated"`
+	Redactions  int                `json:"redactions"`
+	RunID       string             `json:"runId"`
+	Attachments []attachmentReport `json:"attachments"`
+	Error       *errorReport       `json:"error"`
+	Denials     []denialReport     `json:"denials"`
+	Usage       usageReport        `json:"usage"`
 
 	exited bool // by process.exit, which is not worth a message
 }
@@ -44,6 +47,11 @@ type errorReport struct {
 	Column   int             `json:"column"`
 	Stack    string          `json:"stack"`
 	Findings []findingReport `json:"findings"`
+	File     string          `json:"file"`
+	Code     string          `json:"code"`
+	Data     json.RawMessage `json:"data"`
+
+	at place
 }
 
 type findingReport struct {
@@ -54,6 +62,32 @@ type findingReport struct {
 	Rule     string `json:"rule"`
 	Message  string `json:"message"`
 	Hint     string `json:"hint"`
+
+	at place
+}
+
+// A place is where an error is, for a person. Either part may be empty.
+type place struct{ label, excerpt string }
+
+// locate finds a position in s or, if file is not empty, in the project or the packages.
+func (p *policyFlags) locate(s script, file string, line, column int) place {
+	if name, ok := strings.CutPrefix(file, wire.PackagesRoot+"/"); ok {
+		s.name, s.code = p.packages.read(name, p.projectSize)
+	} else if file != "" {
+		s.name, s.code = p.project.read(file, p.projectSize)
+	}
+	name := cmp.Or(s.name, file)
+	switch {
+	case line < 1 && file != "":
+		return place{label: name}
+	case line < 1 || name == "":
+		return place{}
+	}
+	at := place{label: fmt.Sprintf("%s:%d:%d", name, line, column)}
+	if s.code != "" {
+		at.excerpt = excerpt(s.code, line, column)
+	}
+	return at
 }
 
 type denialReport struct {
@@ -72,6 +106,7 @@ type usageReport struct {
 	FileOps         int     `json:"fileOps"`
 	NetRequests     int     `json:"netRequests"`
 	ToolCalls       int     `json:"toolCalls"`
+	HostCPUMS       float64 `json:"hostCpuMs"`
 }
 
 func (p *policyFlags) newRunReport(s script, res *sandbox.Result, err error) *runReport {
@@ -79,8 +114,8 @@ func (p *policyFlags) newRunReport(s script, res *sandbox.Result, err error) *ru
 	u := res.Usage
 	r := &runReport{
 		OK: err == nil, ExitCode: exitCode(err), Value: res.Value, Stdout: res.Stdout, Stderr: res.Stderr,
-		Truncated: res.Truncated, Redactions: res.Redactions, Error: newErrorReport(s, err), Denials: []denialReport{},
-		Usage: usageReport{ms(u.Wall), ms(u.CPU), u.PeakMemory, u.FileOps, u.NetRequests, u.ToolCalls},
+		Truncated: res.Truncated, Redactions: res.Redactions, RunID: res.RunID, Error: p.newErrorReport(s, err), Denials: []denialReport{},
+		Usage: usageReport{ms(u.Wall), ms(u.CPU), u.PeakMemory, u.FileOps, u.NetRequests, u.ToolCalls, ms(u.HostCPU)},
 	}
 	if e, ok := errors.AsType[*sandbox.Error](err); ok {
 		_, r.exited = scriptExit(e)
@@ -100,7 +135,7 @@ func (r *runReport) endedBy(reason string) bool {
 	return r.Error != nil && r.Error.Kind == sandbox.ErrDenied && strings.HasPrefix(r.Error.Message, reason)
 }
 
-func newErrorReport(s script, err error) *errorReport {
+func (p *policyFlags) newErrorReport(s script, err error) *errorReport {
 	if err == nil {
 		return nil
 	}
@@ -108,30 +143,47 @@ func newErrorReport(s script, err error) *errorReport {
 	if !ok {
 		e = &sandbox.Error{Kind: sandbox.ErrInternal, Message: err.Error()}
 	}
-	r := &errorReport{e.Kind, e.Name, e.Message, flagHint(e.Hint), e.Line, e.Column, e.Stack, newFindingReports(s, e.Findings)}
+	r := &errorReport{
+		Kind: e.Kind, Name: e.Name, Message: e.Message, Hint: flagHint(e.Hint), Stack: e.Stack, Code: e.Code, Data: e.Data,
+		File: e.File, Line: e.Line, Column: e.Column, at: p.locate(s, e.File, e.Line, e.Column), Findings: p.newFindingReports(s, e.Findings),
+	}
+	if e.File == "" && e.Line > 0 {
+		r.File = s.name
+	}
+	switch {
+	case len(r.Findings) > 0 && e.Hint == e.Findings[0].Hint:
+		r.Hint = r.Findings[0].Hint
+	case !p.allowEval && strings.Contains(e.Message, evalRefusal):
+		r.Hint = strings.TrimSpace(r.Hint + evalHint)
+	case r.Hint == "" && strings.HasSuffix(e.Code, "MODULE_NOT_FOUND"):
+		r.Hint = p.importHint(e.Message)
+	}
 	switch e.Kind {
 	case sandbox.ErrConfig, sandbox.ErrBusy, sandbox.ErrIsolation: // no script had a say in these
 		r.Message = inFlags(r.Message)
+	case sandbox.ErrLimit:
+		r.Message = strings.Replace(r.Message, "one file of Config.Packages", "one file of --packages", 1)
 	case sandbox.ErrCanceled:
 		r.Message = "interrupted"
 	}
-	if r.Stack != "" {
+	if r.Stack != "" && s.name != "" {
 		frame := regexp.MustCompile(`(?m)^(\s+at (?:.* \()?)script\.js(:\d+:\d+\)?)$`)
 		r.Stack = frame.ReplaceAllString(r.Stack, "${1}"+strings.ReplaceAll(s.name, "$", "$$")+"${2}")
 	}
 	return r
 }
 
-func newFindingReports(s script, findings []sandbox.Finding) []findingReport {
+func (p *policyFlags) newFindingReports(s script, findings []sandbox.Finding) []findingReport {
 	reports := []findingReport{}
 	for _, f := range findings {
-		reports = append(reports, findingReport{s.name, f.Line, f.Column, f.Severity.String(), f.Rule, f.Message, flagHint(f.Hint)})
+		hint, at := p.findingHint(f), p.locate(s, f.File, f.Line, f.Column)
+		reports = append(reports, findingReport{cmp.Or(f.File, s.name), f.Line, f.Column, f.Severity.String(), f.Rule, f.Message, hint, at})
 	}
 	return reports
 }
 
 // explain prints, for a person, all that went wrong.
-func (r *runReport) explain(w io.Writer, s script) {
+func (r *runReport) explain(w io.Writer) {
 	if r.Truncated {
 		printf(w, "sandbox: the rest of the output was dropped. Raise --max-output-size.\n")
 	}
@@ -148,28 +200,25 @@ func (r *runReport) explain(w io.Writer, s script) {
 		printHint(w, d.Hint)
 	}
 	if r.Error != nil && !r.exited {
-		r.Error.print(w, s)
+		r.Error.print(w)
 	}
 }
 
-func (e *errorReport) print(w io.Writer, s script) {
+func (e *errorReport) print(w io.Writer) {
 	for _, f := range e.Findings {
-		f.print(w, s)
+		f.print(w)
 	}
 	if len(e.Findings) > 0 {
 		return
 	}
-	place, label := "sandbox", cmp.Or(e.Name, string(e.Kind))+": "
-	if e.Line > 0 {
-		place = fmt.Sprintf("%s:%d:%d", s.name, e.Line, e.Column)
-	}
+	label := cmp.Or(e.Name, string(e.Kind)) + ": "
 	switch e.Kind {
 	case sandbox.ErrConfig, sandbox.ErrCanceled:
 		label = ""
 	case sandbox.ErrDenied:
 		label = "denied: "
 	}
-	printf(w, "%s\n%s", indented(place+": "+label+e.Message), excerpt(s.code, e.Line, e.Column))
+	printf(w, "%s\n%s", indented(cmp.Or(e.at.label, "sandbox")+": "+label+e.Message), e.at.excerpt)
 	// One frame would only repeat the place.
 	if _, frames, _ := strings.Cut(e.Stack, e.Message+"\n"); strings.Count(frames, "    at ") > 1 {
 		for frame := range strings.Lines(frames) {
@@ -179,9 +228,9 @@ func (e *errorReport) print(w io.Writer, s script) {
 	printHint(w, e.Hint)
 }
 
-func (f findingReport) print(w io.Writer, s script) {
-	head := fmt.Sprintf("%s:%d:%d: %s: %s [%s]", f.File, f.Line, f.Column, f.Severity, f.Message, f.Rule)
-	printf(w, "%s\n%s", indented(head), excerpt(s.code, f.Line, f.Column))
+func (f findingReport) print(w io.Writer) {
+	head := fmt.Sprintf("%s: %s: %s [%s]", cmp.Or(f.at.label, f.File), f.Severity, f.Message, f.Rule)
+	printf(w, "%s\n%s", indented(head), f.at.excerpt)
 	printHint(w, f.Hint)
 }
 

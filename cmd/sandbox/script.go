@@ -58,7 +58,7 @@ func interruptible(ctx context.Context, read func() (string, error)) (string, er
 	case <-done:
 		return text, err
 	case <-ctx.Done():
-		return "", &sandbox.Error{Kind: sandbox.ErrCanceled, Message: "interrupted"}
+		return "", canceledError()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/sandbox/sandbox"
 	"github.com/sandbox/sandbox/sandboxmcp"
@@ -15,7 +16,7 @@ import (
 type serveFlags struct {
 	policy               policyFlags
 	http                 httpFlags
-	auditLog             string
+	auditLog, stateDir   string
 	maxConcurrent        int
 	maxMemory, maxResult int64
 }
@@ -28,13 +29,30 @@ func (s *serveFlags) parse(std stdio, args []string) error {
 	fs.Func("max-concurrent", "run `n` scripts at once; the rest wait (default 5)", into(&s.maxConcurrent, parsePositive))
 	fs.Func("max-memory", "the `size` of all running scripts' --memory together (default 2GiB)", into(&s.maxMemory, parseSize))
 	fs.Func("max-result", "the `size` that a result is cut to (default 32KiB)", into(&s.maxResult, parseResultSize))
-	if err := parseOnlyFlags(fs, std, args); err != nil {
+	fs.StringVar(&s.stateDir, "state-dir", "", "a private `dir` that replicas share, so that any can take an answer to --ask")
+	fs.Func("max-journal-size", "the `size` of a run's journal in --state-dir", into(&s.policy.limits.JournalSize, parseSize))
+	switch err := parseOnlyFlags(fs, std, args); {
+	case err != nil:
 		return err
+	case s.stateDir != "" && (s.http.address == "" || len(s.policy.ask) == 0):
+		return usageErrorf("--state-dir needs --http and --ask")
+	case s.stateDir == "" && s.policy.limits.JournalSize != 0:
+		return usageErrorf("--max-journal-size needs --state-dir")
+	}
+	if s.auditLog == "-" {
+		s.auditLog = ""
 	}
 	return s.http.check(fs)
 }
 
 func (s *serveFlags) config() (sandbox.Config, error) {
+	// With these a script could pass for any client, or rewrite the record of what it did.
+	if s.http.tokenFile != "" {
+		s.policy.withheld = append(s.policy.withheld, s.http.tokenFile)
+	}
+	if s.auditLog != "" {
+		s.policy.withheld = append(s.policy.withheld, s.auditLog)
+	}
 	cfg, err := s.policy.config()
 	if err != nil {
 		return cfg, err
@@ -60,7 +78,7 @@ func serve(ctx context.Context, std stdio, args []string) (err error) {
 	}
 	log := slog.New(slog.NewJSONHandler(std.err, nil))
 	cfg.Logger = log
-	if flags.auditLog != "" && flags.auditLog != "-" {
+	if flags.auditLog != "" {
 		file, openErr := os.OpenFile(flags.auditLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if openErr != nil {
 			return usageErrorf("--audit-log: %v", openErr)
@@ -70,9 +88,8 @@ func serve(ctx context.Context, std stdio, args []string) (err error) {
 		cfg.Logger = slog.New(slog.NewJSONHandler(audit, nil))
 	}
 
-	upstreamLog := &upstreamLog{log: log}
-	defer upstreamLog.flush()
-	client, problems, err := flags.policy.connect(ctx, upstreamLog)
+	// As records, so that standard error stays JSON, and no line can pass for one of the audit trail.
+	client, problems, err := flags.policy.connect(ctx, func(line string) { log.Info("upstream_stderr", "text", strings.TrimSpace(line)) })
 	if err != nil {
 		return err
 	}
@@ -81,7 +98,13 @@ func serve(ctx context.Context, std stdio, args []string) (err error) {
 		log.Warn("upstream_problem", "error", problems.Error())
 	}
 
-	server, err := sandboxmcp.NewServer(cfg, sandboxmcp.ServerOptions{Client: client, MaxResult: int(flags.maxResult), Version: version()})
+	server, err := sandboxmcp.NewServer(cfg, sandboxmcp.ServerOptions{
+		Client: client.Client, MaxResult: int(flags.maxResult), Version: version(),
+		Ask: &sandboxmcp.AskOptions{Tools: flags.policy.asked, StateDir: flags.stateDir},
+	})
+	if e, ok := errors.AsType[*sandbox.Error](err); ok {
+		e.Message = strings.NewReplacer("AskOptions.Tools:", "--ask", "AskOptions.StateDir", "--state-dir").Replace(e.Message)
+	}
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ type lineTransport struct {
 	writing sync.Mutex
 
 	mu       sync.Mutex
-	due      map[jsonrpc.ID]bool
+	due      map[jsonrpc.ID]bool // false once the client has cancelled
 	answered chan struct{}
 }
 
@@ -168,12 +168,30 @@ func (t *lineTransport) awaitAnswers() {
 	}
 }
 
+// DropResponse is how the SDK says that the client has cancelled a request, which
+// must then get no response.
+func (t *lineTransport) DropResponse(id jsonrpc.ID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.due[id] {
+		t.due[id] = false
+	}
+}
+
+func (t *lineTransport) cancelled(id jsonrpc.ID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	wanted, due := t.due[id]
+	return due && !wanted
+}
+
 func (t *lineTransport) Write(_ context.Context, message jsonrpc.Message) error {
+	response, ok := message.(*jsonrpc.Response)
 	text, err := jsonrpc.EncodeMessage(message)
-	if err == nil {
+	if err == nil && (!ok || !t.cancelled(response.ID)) {
 		err = t.writeLine(text)
 	}
-	if response, ok := message.(*jsonrpc.Response); ok {
+	if ok {
 		t.mu.Lock()
 		delete(t.due, response.ID)
 		t.mu.Unlock()

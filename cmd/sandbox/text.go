@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 var errTooLarge = errors.New("over the limit")
@@ -39,7 +41,7 @@ func decodeText(name string, r io.Reader, limit int64) (string, error) {
 		}
 	}
 	if int64(len(data)) > limit {
-		return "", fmt.Errorf("%s is %w of %s", name, errTooLarge, formatSize(limit))
+		return "", fmt.Errorf("%s is %w of %s", name, errTooLarge, plaintext.Size(limit))
 	}
 	if !utf8.Valid(data) {
 		line := 1

@@ -23,17 +23,6 @@ func parseSize(text string) (int64, error) {
 	return int64(n), nil
 }
 
-func formatSize(n int64) string {
-	unit := "B"
-	for _, larger := range []string{"KiB", "MiB", "GiB"} {
-		if n == 0 || n%1024 != 0 {
-			break
-		}
-		n, unit = n/1024, larger
-	}
-	return strconv.FormatInt(n, 10) + " " + unit
-}
-
 // parseDuration wants a unit, since a bare 5000 could be seconds or milliseconds.
 func parseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)

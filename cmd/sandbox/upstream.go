@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/sandbox/sandbox"
-	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/host/tools"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/sandboxmcp"
@@ -21,6 +22,9 @@ import (
 // ancestorsVariable lists the configs that led to this process. A desktop
 // client's file names this command too, which would otherwise start itself for ever.
 const ancestorsVariable = "SANDBOX_MCP_ANCESTORS"
+
+// linkReader is the tool that sandboxmcp adds to a server's if Upstream.Allow has this name, and for no pattern.
+const linkReader = "read_resource"
 
 // A toolGlob is one entry of --allow-tool.
 type toolGlob string
@@ -56,9 +60,12 @@ func (g toolGlob) forServer(server string) (pattern string, ok bool) {
 
 // An upstreamPlan is what --mcp-config and --allow-tool come to.
 type upstreamPlan struct {
+	servers   []mcpServer           // all that the file has
 	upstreams []sandboxmcp.Upstream // only those with a granted tool
+	files     []string              // that decide what is started
 	secrets   []string
 	warnings  []error
+	problems  error // of connecting
 }
 
 func (p *policyFlags) planUpstreams() error {
@@ -78,14 +85,18 @@ func (p *policyFlags) planUpstreams() error {
 	if slices.Contains(ancestors, self) {
 		return usageErrorf("%s starts this command with the same file; leave that server out of --allow-tool", p.mcpConfig)
 	}
-	if p.plan.warnings = warnings; len(p.allowTools) == 0 {
+	if p.plan.servers, p.plan.warnings = servers, warnings; len(p.allowTools) == 0 {
 		p.plan.warnings = append(warnings, errors.New("no tool is granted; grant some with --allow-tool 'SERVER.*'"))
 	}
 
+	p.plan.files = []string{p.mcpConfig}
 	var names []string
 	used := map[toolGlob]bool{}
 	for _, s := range servers {
 		names = append(names, s.name)
+		if env, err := s.envPath(p.mcpConfig); err == nil && env != "" { // the next start may grant this server
+			p.plan.files = append(p.plan.files, env)
+		}
 		var allow []string
 		for _, g := range p.allowTools {
 			if pattern, ok := g.forServer(s.name); ok && !s.disabled {
@@ -93,13 +104,21 @@ func (p *policyFlags) planUpstreams() error {
 			}
 		}
 		if allow == nil {
+			if s.fault != nil {
+				p.plan.warnings = append(p.plan.warnings, fmt.Errorf("%s: server %.80q is not granted, and has a fault: %w", p.mcpConfig, s.name, s.fault))
+			}
 			continue
 		}
-		u, err := s.upstream()
+		if allow = s.included(allow); allow == nil && s.fault == nil {
+			p.plan.warnings = append(p.plan.warnings, fmt.Errorf(`%s: server %.80q: no tool is in both "includeTools" and --allow-tool`, p.mcpConfig, s.name))
+			continue
+		}
+		u, err := s.upstream(p.mcpConfig)
 		if err != nil {
 			return usageErrorf("%s: server %.80q: %w", p.mcpConfig, s.name, err)
 		}
-		u.Allow, u.Deny, u.AllowPrivateURLs = allow, s.disabledTools, p.allowPrivateURLs
+		u.Allow, u.Deny, u.AllowPrivateURLs = allow, s.excluded(), p.allowPrivateURLs
+		u.OAuth = savedLogin(u)
 		p.plan.secrets = append(p.plan.secrets, secretsOf(u)...)
 		if u.Command != nil {
 			u.Env[ancestorsVariable] = strings.TrimSpace(strings.Join(append(ancestors, self), "\n"))
@@ -115,37 +134,86 @@ func (p *policyFlags) planUpstreams() error {
 	return nil
 }
 
-// secretsOf returns the values of the variables and headers whose names say that they are credentials.
-func secretsOf(u sandboxmcp.Upstream) (secrets []string) {
-	const least = 8 // shorter values occur by chance
-	add := func(name, value string) {
-		name = strings.ToUpper(name)
-		has := func(word string) bool { return strings.Contains(name, word) }
-		if slices.ContainsFunc(strings.Fields("KEY TOKEN SECRET PASSW AUTHORIZATION COOKIE"), has) &&
-			!slices.ContainsFunc(strings.Fields("_FILE _PATH _DIR"), has) && len(value) >= least && len(value) <= redact.MaxSecret {
-			secrets = append(secrets, value)
+// included narrows the patterns of --allow-tool to the names in includeTools.
+func (s mcpServer) included(allow []string) (both []string) {
+	if s.includeTools == nil {
+		return allow
+	}
+	// As in Upstream.Allow, a slash is an ordinary character.
+	plain := func(text string) string { return strings.ReplaceAll(text, "/", "\xff") }
+	for _, name := range s.includeTools {
+		if name != "" && slices.ContainsFunc(allow, func(pattern string) bool {
+			ok, _ := path.Match(plain(pattern), plain(name)) // parseToolGlob has seen the pattern
+			return ok
+		}) {
+			// The file must not grant the reader of links, as its very name would. This is a pattern for it.
+			if name == linkReader && !slices.Contains(allow, name) {
+				both = append(both, `\`+name)
+			} else {
+				both = append(both, exactPattern(name))
+			}
 		}
 	}
-	for name, value := range u.Env {
-		add(name, value)
-	}
-	for name, values := range u.Header {
-		_, token, _ := strings.Cut(values[0], " ") // "Bearer TOKEN"
-		add(name, values[0])
-		add(name, token)
-	}
-	return secrets
+	return both
 }
 
-// connect starts the planned servers. The client must be closed unless err is set.
-// problems are what the user should hear of, though scripts can still run.
-func (p *policyFlags) connect(ctx context.Context, stderr io.Writer) (client *sandboxmcp.Client, problems, err error) {
+// excluded returns the patterns to deny. An entry of excludeTools counts both as a name and as a pattern.
+func (s mcpServer) excluded() []string {
+	deny := slices.Clone(s.disabledTools)
+	for _, name := range s.excludeTools {
+		if _, err := path.Match(name, ""); err == nil {
+			deny = append(deny, name)
+		}
+		deny = append(deny, exactPattern(name))
+	}
+	// A slip of case, width, spacing or punctuation must not leave the tool on.
+	for _, name := range slices.Concat(s.disabledTools, s.excludeTools) {
+		var anyCase strings.Builder
+		for _, r := range strings.Trim(strings.TrimSpace(norm.NFKC.String(name)), ".,;") {
+			if unicode.IsLetter(r) {
+				anyCase.WriteString("[" + string(unicode.ToLower(r)) + string(unicode.ToUpper(r)) + "]")
+			} else {
+				anyCase.WriteString(exactPattern(string(r)))
+			}
+		}
+		if anyCase.Len() > 0 {
+			deny = append(deny, anyCase.String())
+		}
+	}
+	return deny
+}
+
+// exactPattern escapes name, for Upstream.Allow and for FSPolicy.Deny.
+func exactPattern(name string) string {
+	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`).Replace(name)
+}
+
+// An upstreamClient is the servers, and what they print.
+type upstreamClient struct {
+	*sandboxmcp.Client
+	log *upstreamLog
+}
+
+func (c upstreamClient) Close() error {
+	defer c.log.flush()
+	return c.Client.Close()
+}
+
+// connect starts the planned servers, and gives show each line of their standard error. The client must
+// be closed unless err is set. problems are what the user should hear of, though scripts can still run.
+func (p *policyFlags) connect(ctx context.Context, show func(line string)) (client upstreamClient, problems, err error) {
+	secrets := slices.Clone(p.plan.secrets)
+	for _, u := range p.plan.upstreams {
+		secrets = append(secrets, u.Secrets...)
+	}
+	client.log = newUpstreamLog(secrets, show)
 	for i := range p.plan.upstreams {
-		p.plan.upstreams[i].Stderr = stderr
+		p.plan.upstreams[i].Stderr = client.log
 	}
-	client, problems = sandboxmcp.Connect(ctx, p.plan.upstreams...)
+	client.Client, problems = sandboxmcp.Connect(ctx, p.plan.upstreams...)
 	if errors.Is(problems, sandbox.ErrConfig) {
-		return nil, nil, usageErrorf("%s: %w", p.mcpConfig, problems)
+		return client, nil, usageErrorf("%s: %w", p.mcpConfig, problems)
 	}
+	p.plan.problems = problems
 	return client, errors.Join(append(p.plan.warnings, problems)...), nil
 }

@@ -1,43 +1,31 @@
-// Libraries lets scripts import packages from npm. In this folder:
+// Libraries lets scripts import packages as npm installs them. In this folder:
 //
-//	npm install && npm run bundle
+//	npm install
 //	go run . jobs/lodash.mjs
 package main
 
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
-	"strings"
 
 	"github.com/sandbox/sandbox"
 )
 
-// loadModules names each bundle by its path, less ".js". A service would embed them.
-func loadModules(bundles fs.FS) (map[string]string, error) {
-	modules := map[string]string{}
-	return modules, fs.WalkDir(bundles, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		source, err := fs.ReadFile(bundles, path)
-		modules[strings.TrimSuffix(path, ".js")] = string(source)
-		return err
-	})
-}
-
 func run(ctx context.Context, path string) (string, error) {
-	modules, err := loadModules(os.DirFS("dist"))
+	packages, err := os.OpenRoot("node_modules")
 	if err != nil {
-		return "", fmt.Errorf("%w; run `npm install && npm run bundle` first", err)
+		return "", fmt.Errorf("%w; run `npm install` first", err)
 	}
+	defer packages.Close()
 	code, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
-	res, err := sandbox.New(sandbox.Config{Modules: modules}).Run(ctx, string(code))
+	sb := sandbox.New(sandbox.Config{Packages: packages.FS()})
+	defer sb.Close()
+	res, err := sb.Run(ctx, string(code))
 	return res.Stdout, err
 }
 

@@ -10,8 +10,8 @@ import (
 
 // Each job must print what Node prints, which `npm run record` renews.
 func TestJobs(t *testing.T) {
-	if _, err := os.Stat("dist"); err != nil {
-		t.Skip("no bundles: run `npm install && npm run bundle` in this folder")
+	if _, err := os.Stat("node_modules"); err != nil {
+		t.Skip("no packages: run `npm install` in this folder")
 	}
 	jobs, err := filepath.Glob("jobs/*.mjs")
 	if err != nil || len(jobs) == 0 {

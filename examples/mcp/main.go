@@ -1,6 +1,6 @@
 // Command mcp runs one script against the tools of an MCP server.
 //
-//	go run ./examples/mcp 'await tools.up.list_directory({path: "."})' npx -y @modelcontextprotocol/server-filesystem .
+//	go run -C examples ./mcp 'await tools.up.list_directory({path: "."})' npx -y @modelcontextprotocol/server-filesystem .
 package main
 
 import (

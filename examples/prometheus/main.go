@@ -1,6 +1,6 @@
 // Prometheus runs a few scripts, and serves the Sandbox's Stats as metrics.
 //
-//	go run ./examples/prometheus
+//	go run -C examples ./prometheus
 //	curl localhost:2112/metrics
 package main
 

@@ -12,7 +12,8 @@ import (
 )
 
 func TestMetrics(t *testing.T) {
-	sb := sandbox.New(sandbox.Config{Limits: sandbox.Limits{Timeout: time.Minute, Memory: 100_000_000}})
+	// InProcess has no meter, so an idle session counts for exactly its limit.
+	sb := sandbox.New(sandbox.Config{Isolation: sandbox.InProcess{}, Limits: sandbox.Limits{Timeout: time.Minute, Memory: 100_000_000}})
 	defer sb.Close()
 	handler := newHandler(sb)
 	for _, code := range []string{`1`, `2`, `null.length`, `eval("1")`} {

@@ -1,7 +1,7 @@
 // Webhooks is a multi-tenant HTTP service that runs each customer's own transform
 // on the events that are posted to it. The audit trail goes to standard output.
 //
-//	go run ./examples/webhooks
+//	go run -C examples ./webhooks
 //	curl -H 'Authorization: Bearer acme-demo-key' -d '{"id":7,"items":[{"price":250,"count":2}]}' localhost:8080/hooks/acme
 package main
 

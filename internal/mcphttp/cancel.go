@@ -31,9 +31,6 @@ func (c *calls) add(x *exchange, id jsonrpc.ID, cancel context.CancelFunc) (remo
 	key := keyOf(x, id)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.cancels == nil {
-		c.cancels = map[callKey]map[*exchange]context.CancelFunc{}
-	}
 	if c.cancels[key] == nil {
 		c.cancels[key] = map[*exchange]context.CancelFunc{}
 	}

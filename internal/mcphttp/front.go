@@ -15,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 
 	"github.com/sandbox/sandbox"
 )
@@ -27,6 +28,8 @@ const (
 	maxHeaderBytes = 32 << 10
 	// lastWords is how long the runs that a drain has killed get to say so.
 	lastWords = time.Second
+
+	loggedPerSecond, loggedBurst = 1, 20 // refusals
 )
 
 // Config is all that a front needs.
@@ -57,7 +60,8 @@ type front struct {
 	checkHost bool
 	calls     calls
 	counts    counts
-	refusals  *refusalLog
+	logRate   *rate.Limiter // of refusals
+	unlogged  atomic.Int64  // refusals since the last that was logged
 
 	draining atomic.Bool
 	closing  context.Context // ends when no more connections are accepted
@@ -72,7 +76,9 @@ func Serve(ctx context.Context, ln net.Listener, cfg Config) error {
 	defer killRuns()
 	address, _ := ln.Addr().(*net.TCPAddr)
 	f := &front{
-		Config: cfg, clients: newClients(cfg), refusals: newRefusalLog(cfg.Logger), closing: closing, overdue: overdue,
+		Config: cfg, clients: newClients(cfg), logRate: rate.NewLimiter(loggedPerSecond, loggedBurst), closing: closing, overdue: overdue,
+		calls:     calls{cancels: map[callKey]map[*exchange]context.CancelFunc{}},
+		counts:    counts{statuses: map[string]int64{}, reasons: map[string]int64{}},
 		checkHost: len(cfg.Hosts) > 0 || address == nil || address.IP.IsLoopback(),
 	}
 	cfg.Server.AddReceivingMiddleware(f.tieToRequest)

@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"go.uber.org/goleak"
 
 	"github.com/sandbox/sandbox"
@@ -161,10 +159,6 @@ func TestRequestsAreChecked(t *testing.T) {
 	_, metrics, _ := strings.Cut(f.want(200, "GET /metrics", "", alice), "\x00")
 	f.contains(metrics, `sandbox_runs_total{outcome="ok"} 3`)
 	f.contains(metrics, `sandbox_http_refusals_total{reason="origin"} 3`)
-	parser := expfmt.NewTextParser(model.LegacyValidation)
-	if _, err := parser.TextToMetricFamilies(strings.NewReader(metrics)); err != nil {
-		t.Error(err)
-	}
 	for len(f.logged) > 0 {
 		if record := <-f.logged; strings.Contains(record, "0123456789") {
 			t.Errorf("a token was logged: %s", record)

@@ -1,11 +1,9 @@
 package mcphttp
 
 import (
-	"log/slog"
 	"math"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 
 	"golang.org/x/time/rate"
 )
@@ -58,30 +56,19 @@ func (f *front) withinRate(x *exchange) bool {
 // refuse answers, counts and logs. Nothing that the request said is repeated.
 func (f *front) refuse(x *exchange, status int, reason, message string) {
 	f.counts.refused(reason)
-	f.refusals.write(x, status, reason)
+	f.logRefusal(x, status, reason)
 	http.Error(x, message, status)
 }
 
-// A refusalLog is bounded, since anyone can be refused.
-type refusalLog struct {
-	logger  *slog.Logger
-	rate    *rate.Limiter
-	skipped atomic.Int64
-}
-
-func newRefusalLog(logger *slog.Logger) *refusalLog {
-	const perSecond, burst = 1, 20
-	return &refusalLog{logger: logger, rate: rate.NewLimiter(perSecond, burst)}
-}
-
-func (l *refusalLog) write(x *exchange, status int, reason string) {
-	if !l.rate.Allow() {
-		l.skipped.Add(1)
+// logRefusal is bounded, since anyone can be refused.
+func (f *front) logRefusal(x *exchange, status int, reason string) {
+	if !f.logRate.Allow() {
+		f.unlogged.Add(1)
 		return
 	}
 	caller := ""
 	if x.client != nil {
 		caller = x.client.name
 	}
-	l.logger.Warn("refused", "reason", reason, "status", status, "caller", caller, "remote", x.request.RemoteAddr, "skipped", l.skipped.Swap(0))
+	f.Logger.Warn("refused", "reason", reason, "status", status, "caller", caller, "remote", x.request.RemoteAddr, "skipped", f.unlogged.Swap(0))
 }

@@ -13,16 +13,7 @@ import (
 type counts struct {
 	mu                sync.Mutex
 	inFlight          int
-	statuses, reasons tally
-}
-
-type tally map[string]int64
-
-func (t *tally) add(key string) {
-	if *t == nil {
-		*t = tally{}
-	}
-	(*t)[key]++
+	statuses, reasons map[string]int64
 }
 
 func (c *counts) begin() {
@@ -35,17 +26,18 @@ func (c *counts) end(status int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.inFlight--
-	c.statuses.add(strconv.Itoa(status))
+	c.statuses[strconv.Itoa(status)]++
 }
 
 func (c *counts) refused(reason string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.reasons.add(reason)
+	c.reasons[reason]++
 }
 
 // serveMetrics writes Prometheus's text format. The client library is not used
 // because every worker is this executable, and would pay for its initialisation.
+// examples/metrics_test.go reads the result with Prometheus's own parser.
 func (f *front) serveMetrics(x *exchange) {
 	var text bytes.Buffer
 	head := func(name, kind, help string) {

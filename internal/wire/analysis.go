@@ -4,7 +4,7 @@ package wire
 // lists is malformed.
 const (
 	MaxFindings = 256
-	MaxImports  = 256
+	MaxImports  = 1024
 	MaxName     = 256 // bytes of an import's name, or of a name quoted in a finding
 )
 
@@ -27,13 +27,15 @@ type Finding struct {
 	Line, Column int // in the caller's source, from 1
 }
 
-// Analysis reports on a compiled script, none of which has run yet.
+// Analysis reports on a compiled script or file, none of which has run yet.
 type Analysis struct {
+	File     string // its path, if it is a project's
 	Imports  []string
 	Findings []Finding
 }
 
 func (m *Analysis) fields(c *codec) {
+	text(c, &m.File)
 	list(c, &m.Imports, MaxImports, text[string])
 	list(c, &m.Findings, MaxFindings, func(c *codec, f *Finding) {
 		text(c, &f.Rule)

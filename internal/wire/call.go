@@ -15,6 +15,8 @@ const (
 	Network
 	Tools
 	Modules // Args is a name from Job.Modules; the reply's Body is its source, or its Result HeldModule
+	Sources // the files of a Project and of Config.Packages
+	Stdin   // takes nothing; the reply's Body is the next bytes, and empty at the end
 )
 
 // HeldModule says that a module is the one that came in Prepare.
@@ -28,6 +30,8 @@ func (s Service) String() string {
 		return "network"
 	case Tools:
 		return "tool"
+	case Stdin:
+		return "stdin"
 	}
 	return "module"
 }
@@ -53,7 +57,7 @@ func Unmarshal(data []byte, p Payload) error {
 
 // Call is a request from the script to the host.
 type Call struct {
-	ID      int // 1 for a job's first call, and one more for each after it
+	ID      int // counts up from 1 in a job if the Service is Recorded, and otherwise down from -1
 	Service Service
 	Args    []byte // encoded by Marshal
 	Body    []byte
@@ -85,6 +89,8 @@ type Reply struct {
 	Fault  Fault
 	Result []byte // encoded by Marshal
 	Body   []byte
+	// Suspended says that the answer will come in a later attempt.
+	Suspended bool
 }
 
 func (m *Reply) fields(c *codec) {
@@ -93,6 +99,7 @@ func (m *Reply) fields(c *codec) {
 	text(c, &m.Fault.Message)
 	text(c, &m.Fault.Hint)
 	flag(c, &m.Fault.Denied)
+	flag(c, &m.Suspended)
 	text(c, &m.Result)
 	text(c, &m.Body)
 }

@@ -9,9 +9,9 @@
 //	Prepare        ─────▶
 //	               ◀─────     Prepared      (any number of times)
 //	Job            ─────▶
-//	               ◀─────     Analysis      (as Job.Review asks)
+//	               ◀─────     Analysis      (as Job.Review asks; in a project, for each file)
 //	Proceed        ─────▶
-//	               ◀─────     Output, Call, Abort …
+//	               ◀─────     Output, Call, Abort, Tape, Attachment …
 //	Reply, Interrupt ───▶
 //	               ◀─────     Done          (then another Job may follow)
 //
@@ -74,26 +74,24 @@ func (r *Reader) Read(limit int64) (Message, error) {
 		return nil, err
 	}
 	size, kind := int64(binary.BigEndian.Uint32(header)), header[4]
-	m := newMessage(kind)
-	if m == nil {
+	if messages[kind] == nil {
 		return nil, fmt.Errorf("%w: unknown frame type %d", ErrProtocol, kind)
 	}
 	if size > limit {
 		return nil, fmt.Errorf("%w: a frame of %d bytes is over the limit of %d", ErrProtocol, size, limit)
 	}
 	_, _ = r.r.Discard(headerSize) // cannot fail: the header is buffered
-	c := codec{decoding: true, buf: make([]byte, size)}
-	if _, err := io.ReadFull(r.r, c.buf); err != nil {
+	m, payload := messages[kind](), make([]byte, size)
+	if _, err := io.ReadFull(r.r, payload); err != nil {
 		return nil, err
 	}
-	m.fields(&c)
-	if c.bad || len(c.buf) != 0 {
+	if Unmarshal(payload, m) != nil {
 		return nil, fmt.Errorf("%w: malformed frame of type %d", ErrProtocol, kind)
 	}
 	return m, nil
 }
 
-// A Writer encodes frames, each in one write. It is safe for concurrent use.
+// A Writer encodes frames, with one write for each call. It is safe for concurrent use.
 type Writer struct {
 	mu sync.Mutex
 	w  io.Writer
@@ -103,21 +101,26 @@ type Writer struct {
 // NewWriter returns a Writer of frames to w.
 func NewWriter(w io.Writer) *Writer { return &Writer{w: w} }
 
-// Write sends m.
-func (w *Writer) Write(m Message) error {
+// Write sends the messages.
+func (w *Writer) Write(messages ...Message) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.c.buf = append(w.c.buf[:0], 0, 0, 0, 0, m.kind())
-	m.fields(&w.c)
-	frame := w.c.buf
-	if cap(frame) > keepBuffer {
-		w.c.buf = nil
+	w.c.buf = w.c.buf[:0]
+	defer func() {
+		if cap(w.c.buf) > keepBuffer {
+			w.c.buf = nil
+		}
+	}()
+	for _, m := range messages {
+		start := len(w.c.buf)
+		w.c.buf = append(w.c.buf, 0, 0, 0, 0, m.kind())
+		m.fields(&w.c)
+		size := int64(len(w.c.buf) - start - headerSize)
+		if size > math.MaxUint32 {
+			return fmt.Errorf("a frame of %d bytes is too large to send", size)
+		}
+		binary.BigEndian.PutUint32(w.c.buf[start:], uint32(size))
 	}
-	size := int64(len(frame) - headerSize)
-	if size > math.MaxUint32 {
-		return fmt.Errorf("a frame of %d bytes is too large to send", size)
-	}
-	binary.BigEndian.PutUint32(frame, uint32(size))
-	_, err := w.w.Write(frame)
+	_, err := w.w.Write(w.c.buf)
 	return err
 }

@@ -2,8 +2,8 @@ package wire
 
 // A Message is a pointer to one of this package's message structs.
 type Message interface {
+	Payload
 	kind() byte
-	fields(*codec)
 }
 
 const (
@@ -20,6 +20,8 @@ const (
 	kindDone
 	kindPrepare
 	kindPrepared
+	kindTape
+	kindAttachment
 )
 
 func (*Setup) kind() byte     { return kindSetup }
@@ -35,36 +37,26 @@ func (*Interrupt) kind() byte { return kindInterrupt }
 func (*Done) kind() byte      { return kindDone }
 func (*Prepare) kind() byte   { return kindPrepare }
 func (*Prepared) kind() byte  { return kindPrepared }
+func (*Tape) kind() byte      { return kindTape }
 
-// newMessage returns an empty message of the given kind, or nil if there is none.
-func newMessage(kind byte) Message {
-	switch kind {
-	case kindSetup:
-		return new(Setup)
-	case kindHello:
-		return new(Hello)
-	case kindJob:
-		return new(Job)
-	case kindAnalysis:
-		return new(Analysis)
-	case kindProceed:
-		return new(Proceed)
-	case kindOutput:
-		return new(Output)
-	case kindCall:
-		return new(Call)
-	case kindAbort:
-		return new(Abort)
-	case kindReply:
-		return new(Reply)
-	case kindInterrupt:
-		return new(Interrupt)
-	case kindDone:
-		return new(Done)
-	case kindPrepare:
-		return new(Prepare)
-	case kindPrepared:
-		return new(Prepared)
-	}
-	return nil
+func (*Attachment) kind() byte { return kindAttachment }
+
+// messages makes an empty message of each kind, and is nil for any other byte.
+var messages = [256]func() Message{
+	kindSetup:     func() Message { return new(Setup) },
+	kindHello:     func() Message { return new(Hello) },
+	kindJob:       func() Message { return new(Job) },
+	kindAnalysis:  func() Message { return new(Analysis) },
+	kindProceed:   func() Message { return new(Proceed) },
+	kindOutput:    func() Message { return new(Output) },
+	kindCall:      func() Message { return new(Call) },
+	kindAbort:     func() Message { return new(Abort) },
+	kindReply:     func() Message { return new(Reply) },
+	kindInterrupt: func() Message { return new(Interrupt) },
+	kindDone:      func() Message { return new(Done) },
+	kindPrepare:   func() Message { return new(Prepare) },
+	kindPrepared:  func() Message { return new(Prepared) },
+	kindTape:      func() Message { return new(Tape) },
+
+	kindAttachment: func() Message { return new(Attachment) },
 }

@@ -13,13 +13,14 @@ const (
 	RuleProcessBinding      = "process-binding"
 	RuleNetworkAPI          = "network-api"
 	RuleEndlessLoop         = "endless-loop"
+	RuleUnavailableAPI      = "unavailable-api" // only for Job.Lint
 )
 
 // IsRule reports whether id names a built-in rule.
 func IsRule(id string) bool {
 	switch id {
 	case RuleEval, RuleFunctionConstructor, RuleProto, RulePrototypeWrite, RuleLegacyAccessor,
-		RuleDynamicImport, RuleUnavailableModule, RuleProcessBinding, RuleNetworkAPI, RuleEndlessLoop:
+		RuleDynamicImport, RuleUnavailableModule, RuleProcessBinding, RuleNetworkAPI, RuleEndlessLoop, RuleUnavailableAPI:
 		return true
 	}
 	return false

@@ -2,15 +2,26 @@ package wire
 
 import "math"
 
-// Version is the protocol's version. A separate worker executable must speak
-// the same one as its host.
-const Version = 1
-
 // WorkerName is argv[0] of a worker that is the host's own executable.
 const WorkerName = "sandbox-worker"
 
 // WorkerVariable is set in the environment of every worker process.
 const WorkerVariable = "SANDBOX_WORKER"
+
+// A system call filter around the host, such as systemd's, may kill a process for a call
+// that it does not allow. These are the calls that a worker can start without.
+const (
+	CloseRangeCalls = "close_range"
+	LandlockCalls   = "landlock"
+	SeccompCalls    = "seccomp"
+)
+
+const (
+	// TryVariable names one of those for a worker to call, after which it exits.
+	TryVariable = "SANDBOX_WORKER_TRY"
+	// AvoidVariable lists those that a worker died of trying, between commas.
+	AvoidVariable = "SANDBOX_WORKER_AVOID"
+)
 
 // Layers is a set of protections that a worker applied to itself.
 type Layers int
@@ -30,7 +41,8 @@ const (
 	DiesWithHost
 )
 
-// Setup is the host's first message.
+// Setup is the host's first message. Every release must be able to read it, to say
+// that it is of another release, so its fields never change.
 type Setup struct {
 	Version  int
 	UID, GID int // whom a worker that starts as root becomes
@@ -48,24 +60,54 @@ type Hello struct {
 	Version  int
 	Layers   Layers
 	Problems []string // protections that this platform normally has, but that failed
+
+	Release string
+	// Unsupported, if set, says why the goja or esbuild that the worker was built
+	// with cannot be used. The host then refuses the worker.
+	Unsupported string
+	Notes       []string // why layers that not every machine has are absent
 }
 
+// The first three fields never change, and a Hello that sets no other ends after them.
+// That is the answer to a Setup of another Version, which every release can read.
 func (m *Hello) fields(c *codec) {
 	number(c, &m.Version)
 	number(c, &m.Layers)
 	list(c, &m.Problems, 64, text[string])
+	if m.Release != "" || m.Unsupported != "" || len(m.Notes) > 0 || c.decoding && len(c.buf) > 0 {
+		text(c, &m.Release)
+		text(c, &m.Unsupported)
+		list(c, &m.Notes, 64, text[string])
+	}
 }
 
-// A Module is one of Config.Modules.
+// A Module is one of Config.Modules, or a HeldFile.
 type Module struct{ Name, Source string }
 
+// Weight is m's share of what it costs to compile several modules together.
+func (m Module) Weight() int64 { return int64(len(m.Source)) + 256 }
+
+// A Step is one piece of preparing. The host measures the worker between them.
+type Step int
+
+// The values of Step.
+const (
+	Rehearse Step = iota // run throwaway scripts
+	Compile              // compile Prepare.Modules, and hold them
+	Trim                 // give free memory back to the system
+)
+
 // Prepare asks a worker that has had no job to use its wait.
-type Prepare struct{ Modules []Module }
+type Prepare struct {
+	Step    Step
+	Modules []Module
+}
 
 func (m *Prepare) fields(c *codec) {
-	list(c, &m.Modules, math.MaxUint16, func(c *codec, v *Module) {
-		text(c, &v.Name)
-		text(c, &v.Source)
+	number(c, &m.Step)
+	list(c, &m.Modules, math.MaxUint16, func(c *codec, m *Module) {
+		text(c, &m.Name)
+		text(c, &m.Source)
 	})
 }
 

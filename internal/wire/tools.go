@@ -27,6 +27,7 @@ const (
 	SearchTools   // the reply's Body is JSON
 	DescribeTool  // likewise
 	DiscoverTools // likewise; Text has a keyword on each line
+	CallToolRaw   // a CallTool that wants an MCP tool's content blocks
 )
 
 // ToolRequest is the Args of a call for Tools.

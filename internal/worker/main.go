@@ -11,6 +11,7 @@ import (
 
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/confine"
+	"github.com/sandbox/sandbox/internal/worker/repair"
 )
 
 const (
@@ -42,6 +43,10 @@ func Main() {
 	if !ok {
 		exitOn(fmt.Errorf("a worker is started by the sandbox library, and expects its greeting on standard input: %w", err))
 	}
+	if setup.Version != wire.Version {
+		exitOn(s.greet(out, &wire.Hello{})) // from which the host explains the mismatch
+		syscall.Exit(1)
+	}
 
 	time.Local = time.UTC
 	runtime.GOMAXPROCS(1) // in case a wrapper cleared the environment
@@ -52,6 +57,7 @@ func Main() {
 	s.prepared = func() { idle = heldMemory() }
 	s.limitMemory = func(budget int64) error {
 		debug.SetMemoryLimit(idle + budget/4*3)
+		repair.MakeRoom = func(size int64) { makeRoom(size, budget) }
 		return confine.LimitMemory(budget + max(0, idle-started)/2)
 	}
 
@@ -59,14 +65,41 @@ func Main() {
 		s.overdrawn = overdrawn
 	}
 
-	var hello wire.Hello
-	hello.Layers, hello.Problems = confine.Apply(setup.UID, setup.GID)
+	hello := wire.Hello{Release: wire.Release()}
+	hello.Layers, hello.Problems, hello.Notes = confine.Apply(setup.UID, setup.GID)
 	// A goroutine that is locked to its thread pays for every switch.
 	go func() {
+		growStack()
 		exitOn(s.serve(out, &hello))
 		syscall.Exit(0)
 	}()
 	select {}
+}
+
+// growStack gives the goroutine the stack that compiling needs. Growing it later would
+// cost more: for each frame on it, Go reads tables that a new process has yet to map.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
+}
+
+// makeRoom collects garbage before an allocation that the quarter of the budget above the
+// memory limit might not hold. Go would collect only afterwards, while the script fills it.
+// It also does where that is quick beside the allocation, as used pages cost less than new ones.
+func makeRoom(size, budget int64) {
+	if size <= budget/16 {
+		return
+	}
+	toScan := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(toScan)
+	switch over := heldMemory() + size - debug.SetMemoryLimit(-1); {
+	case over > budget/8: // so far over that Go no longer gives freed pages back by itself
+		debug.FreeOSMemory()
+	case over > 0, int64(toScan[0].Value.Uint64()) < size/8:
+		runtime.GC()
+	}
 }
 
 // heldMemory is what Go's memory limit counts.

@@ -3,20 +3,22 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"math"
 	"runtime"
 
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/analyze"
 	"github.com/sandbox/sandbox/internal/worker/builtin"
-	"github.com/sandbox/sandbox/internal/worker/builtin/modules"
 	"github.com/sandbox/sandbox/internal/worker/compile"
-	"github.com/sandbox/sandbox/internal/worker/engine"
 	"github.com/sandbox/sandbox/internal/worker/loop"
+	"github.com/sandbox/sandbox/internal/worker/modules"
 	"github.com/sandbox/sandbox/internal/worker/realm"
+	"github.com/sandbox/sandbox/internal/worker/runner"
 )
 
 // anySize is the limit on a frame from the host, which the worker trusts.
@@ -32,16 +34,21 @@ type server struct {
 	hungUp    func()
 	// prepared, if set, is called when preparing has added to the idle worker.
 	prepared func()
+	// trimmed is the memory held after the last Trim. The next one sets lastHeld to what
+	// the modules that were compiled in between have added.
+	trimmed  int64
+	lastHeld *int64
 
 	send  func(wire.Message)
 	jobs  chan *job
 	realm *realm.Realm // unused so far, made ahead of the job
-	// session, once a job has asked for one, has taken over realm.
-	session *engine.Session
+	// One of these, once a job has asked for it, has taken over realm.
+	session  *runner.Session
+	instance *runner.Instance
 
 	// The last script compiled. A Program sends the same one many times.
-	source string
-	unit   *compile.Unit
+	source, extension string
+	unit              *compile.Unit
 }
 
 // A job is a wire.Job and the messages from the host that belong to it.
@@ -54,6 +61,12 @@ type job struct {
 	replies chan *wire.Reply
 }
 
+func newJob(m *wire.Job) *job {
+	j := &job{Job: m, proceed: make(chan bool, 1), replies: make(chan *wire.Reply, wire.MaxCalls)}
+	j.ctx, j.cancel = context.WithCancel(context.Background())
+	return j
+}
+
 // ServeInProcess serves conn in the host's own process, with no confinement,
 // until conn is closed.
 func ServeInProcess(conn io.ReadWriteCloser) {
@@ -64,17 +77,22 @@ func ServeInProcess(conn io.ReadWriteCloser) {
 	}
 }
 
-func (s *server) serve(out io.Writer, hello *wire.Hello) error {
+func (s *server) greet(out io.Writer, hello *wire.Hello) error {
 	hello.Version = wire.Version
 	if _, err := io.WriteString(out, wire.Magic); err != nil {
 		return err
 	}
-	if err := s.out.Write(hello); err != nil {
+	return s.out.Write(hello)
+}
+
+func (s *server) serve(out io.Writer, hello *wire.Hello) error {
+	hello.Unsupported = cmp.Or(hello.Unsupported, unsupported())
+	if err := s.greet(out, hello); err != nil || hello.Unsupported != "" {
 		return err
 	}
 	s.realm = realm.New(builtin.Catalog()) // while the host answers
 	// Errors are ignored: when the stream breaks, listen ends the job.
-	s.send = func(m wire.Message) { _ = s.out.Write(m) }
+	s.send = func(m wire.Message) { _ = s.write(m) }
 	s.jobs = make(chan *job, 1)
 	go s.listen()
 	for j := range s.jobs {
@@ -92,7 +110,7 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 		if s.overdrawn != nil && s.overdrawn(j.Memory) {
 			done = &wire.Done{Outcome: wire.OutOfMemory}
 		}
-		if err := s.out.Write(done); err != nil {
+		if err := s.write(done); err != nil {
 			return err
 		}
 		if !j.Last && !j.Session {
@@ -100,6 +118,16 @@ func (s *server) serve(out io.Writer, hello *wire.Hello) error {
 		}
 	}
 	return nil
+}
+
+// write sends m, after what a durable run has put on its tape.
+func (s *server) write(m wire.Message) error {
+	if s.realm.Loop != nil {
+		if tape := s.realm.Loop.Tape(); tape != nil {
+			return s.out.Write(tape, m)
+		}
+	}
+	return s.out.Write(m)
 }
 
 // listen hands the host's messages to the job that they are for.
@@ -118,8 +146,7 @@ func (s *server) listen() {
 			s.jobs <- &job{prepare: m}
 		case *wire.Job:
 			current.cancel()
-			current = &job{Job: m, proceed: make(chan bool, 1), replies: make(chan *wire.Reply, wire.MaxCalls)}
-			current.ctx, current.cancel = context.WithCancel(context.Background())
+			current = newJob(m)
 			s.jobs <- current
 		case *wire.Proceed:
 			current.proceed <- m.Run
@@ -137,52 +164,77 @@ func (s *server) listen() {
 func (s *server) do(j *job) (done *wire.Done) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			done = engine.Crash(cause)
+			done = runner.Crash(cause)
 		}
 	}()
-	analysis, err := s.compile(j)
-	if err != nil {
-		return syntaxFailure(err)
+	if j.Task == wire.CallExport {
+		s.realm.Begin(j.Job, s.host(j))
+		return s.instance.Call(j.ctx, s.realm)
 	}
-	if j.Review == wire.ReviewAlways || j.Review == wire.ReviewFindings && len(analysis.Findings) > 0 {
-		s.send(analysis)
-		select {
-		case run := <-j.proceed:
-			if !run {
-				return &wire.Done{}
-			}
-		case <-j.ctx.Done():
+	if s.instance != nil || s.session != nil && (!j.Session || j.Task != wire.RunScript) { // another job must see nothing of them
+		s.instance, s.session, s.unit, s.realm = nil, nil, nil, realm.New(builtin.Catalog())
+	}
+	s.realm.Begin(j.Job, s.host(j))
+	switch j.Task {
+	case wire.Load:
+		s.instance = new(runner.Instance)
+		return s.instance.Load(j.ctx, s.realm)
+	case wire.RunProject:
+		return runner.Run(j.ctx, s.realm, nil)
+	}
+	analysis, err := s.compile(j)
+	switch {
+	case err != nil:
+		return syntaxFailure(err)
+	case j.Review.Wants(analysis) && !s.realm.Loop.Review(analysis):
+		if j.ctx.Err() != nil {
 			return &wire.Done{Outcome: wire.Interrupted}
 		}
+		return &wire.Done{}
+	case j.Session:
+		return s.session.Run(j.ctx, s.unit)
 	}
-	host := loop.Host{Send: s.send, Replies: j.replies, Interrupt: j.ctx.Done()}
-	if j.Session {
-		return s.session.Run(j.ctx, s.unit, j.Job, host)
-	}
-	return engine.Run(j.ctx, s.realm, s.unit, j.Job, host)
+	return runner.Run(j.ctx, s.realm, s.unit)
+}
+
+func (s *server) host(j *job) loop.Host {
+	return loop.Host{Send: s.send, Replies: j.replies, Interrupt: j.ctx.Done(), Review: func(a *wire.Analysis) bool {
+		if j.ctx.Err() != nil { // imports that were cut off would seem to be missing
+			return false
+		}
+		s.send(a)
+		select {
+		case run := <-j.proceed:
+			return run
+		case <-j.ctx.Done():
+			return false
+		}
+	}}
 }
 
 // compile sets s.unit. The analysis is nil if the host has not asked for one.
 func (s *server) compile(j *job) (analysis *wire.Analysis, err error) {
-	var options compile.Options
-	switch {
-	case j.Session:
+	options := compile.Options{Name: compile.ScriptName}
+	if j.Session {
 		if s.session == nil {
-			s.session = engine.NewSession(s.realm)
+			s.session = runner.NewSession(s.realm)
 		}
-		options.Session, s.unit = s.session.Next(), nil
-	case s.session != nil: // a job from outside the Session must see nothing of it
-		s.session, s.unit, s.realm = nil, nil, realm.New(builtin.Catalog())
+		options, s.unit = s.session.Next(), nil
 	}
+	options.Language = compile.LanguageOf(j.Extension)
 	if j.Review != wire.ReviewNever {
 		options.Inspect = func(tree compile.Tree) {
-			analysis = analyze.Script(tree, func(name string) bool { return modules.Available(builtin.Catalog(), j.Job, name) })
+			setting := analyze.Setting{Find: modules.Script(s.realm, nil).Find, AllowEval: j.AllowEval}
+			if j.Lint {
+				setting.Lacks = func(path []string) (string, bool) { return runner.Lacks(s.realm, path) }
+			}
+			analysis = analyze.Script(tree, setting)
 		}
-	} else if s.unit != nil && s.source == j.Source {
+	} else if s.unit != nil && s.source == j.Source && s.extension == j.Extension {
 		return nil, nil
 	}
-	s.source = j.Source
-	s.unit, err = compile.Script(j.Source, options)
+	s.source, s.extension = j.Source, j.Extension
+	s.unit, err = compile.File(j.Source, options)
 	return analysis, err
 }
 
@@ -191,8 +243,8 @@ func syntaxFailure(err error) *wire.Done {
 	errors.As(err, &syntax)
 	return &wire.Done{Outcome: wire.SyntaxError, Failure: wire.Failure{
 		Name:    "SyntaxError",
-		Message: realm.Clip(syntax.Message, wire.MaxErrorText),
-		Hint:    realm.Clip(syntax.Hint, wire.MaxErrorText),
+		Message: plaintext.Clip(syntax.Message, wire.MaxErrorText),
+		Hint:    plaintext.Clip(syntax.Hint, wire.MaxErrorText),
 		Line:    syntax.Line,
 		Column:  syntax.Column,
 	}}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sandbox/sandbox/internal/worker/builtin"
 	"github.com/sandbox/sandbox/internal/worker/realm"
+	"github.com/sandbox/sandbox/internal/worker/realm/realmtest"
 )
 
 // Every run pays for this, so a Library's Patch shows up here.
@@ -20,7 +21,7 @@ func BenchmarkNewRealm(b *testing.B) {
 func TestPreloadedRealm(t *testing.T) {
 	r := realm.New(builtin.Catalog())
 	r.Preload(slices.Concat(commonGlobals, libraryGlobals)...)
-	if v, err := r.VM.RunString(`Buffer.from(JSON.stringify([new Date(0)])).length`); err != nil || v.ToInteger() != 28 {
+	if v, err := realmtest.Run(r.VM, `Buffer.from(JSON.stringify([new Date(0)])).length`); err != nil || v.ToInteger() != 28 {
 		t.Errorf("got %v, %v", v, err)
 	}
 }

@@ -1,6 +1,6 @@
 // Package admit decides which runs may start. It bounds concurrency, reserved
-// memory and each caller's rate, queues the excess fairly, and sheds load when
-// the machine or the container is short of memory.
+// memory and each caller's rate, queues the excess fairly, takes room back from
+// idle sessions, and sheds load when the machine or the container is short of memory.
 package admit
 
 import (
@@ -10,18 +10,25 @@ import (
 	"time"
 )
 
+// WorkerMemory is what a Holding weighs, beyond what it holds, where Holdings are
+// counted or compared. It is not reserved: MaxMemory leaves out a worker's own memory,
+// which is several times this, and MaxSessions and memory pressure bound it instead.
+const WorkerMemory = 2 << 20
+
 // Config holds a Gate's limits. The user of the package applies defaults and
 // validates them.
 type Config struct {
 	MaxConcurrent  int           // runs that hold a slot
 	MaxPerCaller   int           // slots for one caller; 0: no separate cap
-	MaxMemory      int64         // bytes reserved by all tickets
+	MaxMemory      int64         // bytes reserved by all tickets and Holdings
 	Rate           float64       // tickets a second for one caller; 0: off
 	Burst          int           // size of a caller's token bucket, at least 1
 	MaxQueue       int           // waiting runs; 0: no queue
 	MaxWait        time.Duration // longest wait in the queue; 0: until the context ends
 	MemoryPressure int           // percent of memory in use that closes the gate; 0 or 100: off
 	MaxApprovals   int           // parked runs
+	MaxSessions    int           // Holdings
+	MaxBehind      int           // one caller's runs in Holding.AwaitTurn
 }
 
 // Gauges is a snapshot of a Gate's load.
@@ -29,31 +36,40 @@ type Gauges struct {
 	Running  int   // runs that hold a slot
 	Queued   int   // runs that wait to start
 	Parked   int   // runs that gave up their slot and have not got it back
-	Reserved int64 // bytes reserved by all tickets
+	Behind   int   // runs in Holding.AwaitTurn
+	Reserved int64 // bytes reserved by all tickets and Holdings
 }
 
 // A Gate admits runs. It is safe for concurrent use and needs no closing: soon
-// after the last run it has neither a goroutine nor a timer.
+// after the last run and Holding it has neither a goroutine nor a timer.
 type Gate struct {
 	config Config
 	meter  meter
 
 	mu           sync.Mutex
 	load         Gauges
-	standing     int64              // the part of load.Reserved that Reserve took
-	parkedMemory int64              // the part that parked runs hold
-	callers      map[string]*caller // those with a run that is running, queued or parked
+	standing     int64 // the part of load.Reserved that Holdings hold
+	parkedMemory int64 // the part that the tickets of parked runs hold
+	parkedAlone  int64 // the part of that whose runs have no Holding
+	parkedHeld   int64 // the part of standing whose runs are parked
+	holdings     int
+	promised     int64              // the sum of their limits
+	clock        uint64             // counts their uses
+	callers      map[string]*caller // those with a run or a Holding
 	turns        list.List          // of *caller with waiters, the next to be served first
 	resuming     list.List          // of *Ticket, parked and waiting for a slot
 	buckets      buckets
 	pressure     pressure
 }
 
-// caller is what the gate knows of one id while it has runs.
+// caller is what the gate knows of one id while it has runs or Holdings.
 type caller struct {
 	id              string
 	running, parked int
-	parkedMemory    int64
+	behind          int
+	memory          int64 // its part of Gauges.Reserved
+	parkedAlone     int64
+	holdings        list.List     // of *Holding, the least recently used first
 	waiters         list.List     // of *waiter, oldest first
 	turn            *list.Element // in Gate.turns, while there are waiters
 }
@@ -62,8 +78,8 @@ type caller struct {
 func New(config Config) *Gate {
 	g := &Gate{config: config, callers: map[string]*caller{}}
 	g.buckets.init(config.Rate, config.Burst)
-	if CanMeasurePressure && config.MemoryPressure > 0 && config.MemoryPressure < 100 {
-		g.meter.read = systemPressure()
+	if config.MemoryPressure > 0 && config.MemoryPressure < 100 {
+		g.meter.read = systemPressure
 		g.meter.epoch = time.Now()
 	}
 	return g
@@ -73,17 +89,30 @@ func New(config Config) *Gate {
 // the queue if it must. The error is a *Busy or the context's. Only a run that
 // is admitted costs the caller a token.
 func (g *Gate) Enter(ctx context.Context, caller string, memory int64) (*Ticket, error) {
+	return g.enter(ctx, caller, max(memory, 0), nil)
+}
+
+func (g *Gate) enter(ctx context.Context, caller string, memory int64, h *Holding) (*Ticket, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	g.measure()
-	t := &Ticket{gate: g, memory: max(memory, 0)}
 	g.mu.Lock()
-	if busy := g.screen(caller, t.memory); busy != nil {
+	if h != nil && h.place == nil {
+		g.mu.Unlock()
+		return nil, ErrGone
+	}
+	if busy := g.screen(caller, memory); busy != nil {
 		g.mu.Unlock()
 		return nil, busy
 	}
-	t.caller = g.caller(caller)
+	var t *Ticket
+	if h != nil {
+		t = h.run()
+		h.touch()
+	} else {
+		t = &Ticket{gate: g, caller: g.caller(caller), memory: memory}
+	}
 	if g.load.Queued == 0 && g.hasSlot(t.caller) && g.fits(t.memory) {
 		g.start(t)
 		g.pace()
@@ -95,36 +124,21 @@ func (g *Gate) Enter(ctx context.Context, caller string, memory int64) (*Ticket,
 	return g.await(ctx, w)
 }
 
-// Reserve takes memory bytes and no slot, for as long as the ticket is held. It
-// costs a token and never waits. The error is a *Busy or the context's.
-func (g *Gate) Reserve(ctx context.Context, caller string, memory int64) (*Ticket, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	g.measure()
-	memory = max(memory, 0)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if busy := g.screen(caller, memory); busy != nil {
-		return nil, busy
-	}
-	// A reservation does not queue, so it must not take what the run at the
-	// front of the queue is waiting for.
-	front := g.front()
-	if !g.fits(memory) || front != nil && front.ticket.memory > g.attainable()-memory {
-		g.buckets.refund(caller)
-		return nil, refuse(ReasonMemory)
-	}
-	g.load.Reserved += memory
-	g.standing += memory
-	return &Ticket{gate: g, memory: memory, state: reserved}, nil
-}
-
 // Gauges returns the current load.
 func (g *Gate) Gauges() Gauges {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.load
+}
+
+// Room returns the part of MaxMemory that nobody has reserved, or 0 under memory pressure.
+func (g *Gate) Room() int64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.pressure.high {
+		return 0
+	}
+	return g.config.MaxMemory - g.load.Reserved
 }
 
 // screen makes the refusals that queueing cannot help. If there is none, it has
@@ -137,7 +151,9 @@ func (g *Gate) screen(id string, memory int64) *Busy {
 		return refuse(ReasonMemory)
 	}
 	if wait := g.buckets.take(id); wait > 0 {
-		return &Busy{Reason: ReasonRate, RetryAfter: wait}
+		busy := refuse(ReasonRate)
+		busy.RetryAfter = wait
+		return busy
 	}
 	return nil
 }
@@ -152,7 +168,7 @@ func (g *Gate) caller(id string) *caller {
 }
 
 func (g *Gate) forgetIfIdle(c *caller) {
-	if c.running == 0 && c.parked == 0 && c.waiters.Len() == 0 {
+	if c.running == 0 && c.parked == 0 && c.behind == 0 && c.waiters.Len() == 0 && c.holdings.Len() == 0 {
 		delete(g.callers, c.id)
 	}
 }
@@ -169,13 +185,22 @@ func (g *Gate) fits(memory int64) bool {
 	return memory <= g.config.MaxMemory-g.load.Reserved
 }
 
-// attainable is the memory that would be free if every running run ended.
+// attainable is the memory that would be free if every running run ended, and left
+// its Holding as it found it.
 func (g *Gate) attainable() int64 {
 	return g.config.MaxMemory - g.standing - g.parkedMemory
 }
 
+func (g *Gate) charge(c *caller, memory int64) {
+	g.load.Reserved += memory
+	c.memory += memory
+}
+
 func (g *Gate) start(t *Ticket) {
-	g.load.Reserved += t.memory
+	if t.holding != nil {
+		t.holding.ticket = t
+	}
+	g.charge(t.caller, t.memory)
 	g.takeSlot(t)
 }
 

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +13,11 @@ import (
 
 // attempt is a call of Enter or resume that may still be waiting.
 type attempt struct {
-	ticket *Ticket
-	err    error
-	done   chan struct{}
-	cancel context.CancelFunc
+	ticket  *Ticket
+	holding *Holding
+	err     error
+	done    chan struct{}
+	cancel  context.CancelFunc
 }
 
 func begin(t *testing.T, call func(context.Context) (*Ticket, error)) *attempt {
@@ -33,8 +35,17 @@ func enter(t *testing.T, g *Gate, id string, memory int64) *attempt {
 	return begin(t, func(ctx context.Context) (*Ticket, error) { return g.Enter(ctx, id, memory) })
 }
 
+// reserve opens a Holding that counts for all of its limit.
 func reserve(t *testing.T, g *Gate, id string, memory int64) *attempt {
-	return begin(t, func(ctx context.Context) (*Ticket, error) { return g.Reserve(ctx, id, memory) })
+	var h *Holding
+	a := begin(t, func(ctx context.Context) (_ *Ticket, err error) {
+		if h, err = g.Open(ctx, id, memory, func(string) {}); err == nil {
+			err = h.Fill()
+		}
+		return nil, err
+	})
+	a.holding = h
+	return a
 }
 
 // status is "waiting", "in", "canceled" or the reason for a refusal.
@@ -69,7 +80,13 @@ func (a *attempt) is(t *testing.T, want string) *attempt {
 	return a
 }
 
-func (a *attempt) leave() { a.ticket.Leave() }
+func (a *attempt) leave() {
+	if a.holding != nil {
+		a.holding.Close()
+	} else {
+		a.ticket.Leave()
+	}
+}
 
 // park parks the run, and returns a function that begins to resume it.
 func (a *attempt) park(t *testing.T, want string) func() *attempt {
@@ -91,6 +108,7 @@ func wantGauges(t *testing.T, g *Gate, want Gauges) {
 }
 
 func withGate(t *testing.T, config Config, test func(*testing.T, *Gate)) {
+	config.MaxSessions = cmp.Or(config.MaxSessions, 100)
 	synctest.Test(t, func(t *testing.T) { test(t, New(config)) })
 }
 

@@ -30,6 +30,7 @@ type pressure struct {
 	victim  *Ticket // the last run that was ended
 	endedAt time.Time
 	armed   bool // poll is due, or at work
+	visited bool // the gate has been busy since the last poll
 }
 
 type watch struct {
@@ -40,7 +41,10 @@ type watch struct {
 // PressureReadable reports whether memory pressure can be read in this process.
 // Where it cannot, as without /proc, Config.MemoryPressure has no effect.
 func PressureReadable() bool {
-	_, ok := systemPressure()()
+	if systemPressure == nil {
+		return false
+	}
+	_, ok := systemPressure()
 	return ok
 }
 
@@ -84,36 +88,47 @@ func (g *Gate) measure() {
 			p.floor = level
 		}
 		p.level, p.high = level, level >= float64(g.config.MemoryPressure)
+		g.thin()
 		g.dispatch()
 		g.mu.Unlock()
 	}
 	m.due.Store(int64(now + pollInterval))
 }
 
-// pace keeps the timer running while there are runs. After the last it is left to
-// lapse, since setting it for each run would wake a thread each time.
+// pace keeps the timer running while there are runs or the gate is crowded. Then it is left
+// to lapse, since setting it for each run would wake a thread each time.
 func (g *Gate) pace() {
-	p := &g.pressure
-	if g.meter.read != nil && !p.armed && g.busy() {
-		p.armed = true
+	if g.meter.read != nil && g.busy() {
+		g.pressure.visited = true
+		g.arm()
+	}
+}
+
+func (g *Gate) arm() {
+	if !g.pressure.armed {
+		g.pressure.armed = true
 		time.AfterFunc(pollInterval, g.poll)
 	}
 }
 
-func (g *Gate) busy() bool { return g.load.Running+g.load.Parked+g.load.Queued > 0 }
+func (g *Gate) busy() bool { return g.load.Running+g.load.Parked+g.load.Queued > 0 || g.crowded() }
 
-// poll is the timer's function.
+// poll is the timer's function. It also reads between the runs of a steady stream, so that none of them has to.
 func (g *Gate) poll() {
 	g.mu.Lock()
-	busy := g.busy()
+	wanted := g.pressure.visited || g.busy()
+	g.pressure.visited = false
 	g.mu.Unlock()
-	if busy {
+	if wanted {
+		g.meter.due.Store(0)
 		g.measure()
 		g.shed()
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.pressure.armed = false
+	if g.pressure.armed = false; wanted {
+		g.arm()
+	}
 	g.pace()
 }
 

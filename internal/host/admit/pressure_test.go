@@ -41,6 +41,7 @@ func TestPressureClosesTheGate(t *testing.T) {
 		f.set(79)
 		b.is(t, "in").leave()
 
+		time.Sleep(3 * pollInterval)
 		before := f.reads.Load()
 		time.Sleep(time.Hour)
 		for range 10 {
@@ -48,6 +49,24 @@ func TestPressureClosesTheGate(t *testing.T) {
 		}
 		if n := f.reads.Load() - before; n != 1 {
 			t.Fatalf("%d readings, want 1", n)
+		}
+	})
+}
+
+func TestASteadyStreamOfRunsNeverWaitsForAReading(t *testing.T) {
+	withGate(t, Config{MaxConcurrent: 1}, func(t *testing.T, g *Gate) {
+		f := fake(g)
+		enter(t, g, "a", 0).is(t, "in").leave()
+		for i := range 30 {
+			time.Sleep(pollInterval * 3 / 10)
+			synctest.Wait()
+			before := f.reads.Load()
+			if enter(t, g, "a", 0).is(t, "in").leave(); f.reads.Load() != before {
+				t.Fatalf("run %d took a reading", i)
+			}
+		}
+		if n := f.reads.Load(); n != 10 {
+			t.Errorf("%d readings in nine intervals, want 10", n)
 		}
 	})
 }

@@ -19,17 +19,21 @@ func (g *Gate) enqueue(t *Ticket) *waiter {
 	c := t.caller
 	w := &waiter{ticket: t, done: make(chan struct{})}
 	w.place = c.waiters.PushBack(w)
+	if t.holding != nil {
+		t.holding.waiter = w
+	}
 	if c.turn == nil {
 		c.turn = g.turns.PushBack(c)
 	}
 	g.load.Queued++
 	g.dispatch()
 	if g.load.Queued > g.config.MaxQueue {
-		reason := ReasonQueue
+		last := g.longest(c).waiters.Back().Value.(*waiter)
+		busy := g.turnAway(last.ticket, ReasonQueue)
 		if g.config.MaxQueue == 0 && g.hasSlot(c) {
-			reason = ReasonMemory
+			busy = refuse(ReasonMemory)
 		}
-		g.reject(g.longest(c).waiters.Back().Value.(*waiter), refuse(reason))
+		g.reject(last, busy)
 	}
 	return w
 }
@@ -57,9 +61,9 @@ func (g *Gate) await(ctx context.Context, w *waiter) (*Ticket, error) {
 	select {
 	case <-w.done:
 	case <-ctx.Done():
-		g.abandon(w, ctx.Err())
+		g.abandon(w, ctx.Err)
 	case <-expired:
-		g.abandon(w, refuse(ReasonWait))
+		g.abandon(w, func() error { return g.turnAway(w.ticket, ReasonWait) })
 	}
 	if w.err != nil {
 		return nil, w.err
@@ -68,27 +72,34 @@ func (g *Gate) await(ctx context.Context, w *waiter) (*Ticket, error) {
 }
 
 // abandon takes w out of the queue, unless it has just been decided.
-func (g *Gate) abandon(w *waiter, err error) {
+func (g *Gate) abandon(w *waiter, why func() error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if w.place != nil {
-		g.reject(w, err)
+		g.reject(w, why())
 	}
 }
 
 func (g *Gate) reject(w *waiter, err error) {
+	g.dismiss(w, err)
+	g.dispatch() // w may have been holding back smaller runs
+}
+
+func (g *Gate) dismiss(w *waiter, err error) {
 	w.err = err
 	g.dequeue(w)
 	g.buckets.refund(w.ticket.caller.id)
 	g.forgetIfIdle(w.ticket.caller)
 	close(w.done)
-	g.dispatch() // w may have been holding back smaller runs
 }
 
 func (g *Gate) dequeue(w *waiter) {
 	c := w.ticket.caller
 	c.waiters.Remove(w.place)
 	w.place = nil
+	if h := w.ticket.holding; h != nil {
+		h.waiter = nil
+	}
 	g.load.Queued--
 	if c.waiters.Len() == 0 {
 		g.turns.Remove(c.turn)
@@ -108,9 +119,15 @@ func (g *Gate) dispatch() {
 		}
 	}
 	for g.load.Running < g.config.MaxConcurrent && !g.pressure.high {
-		w := g.next()
+		w, victims, stuck := g.next()
+		for _, w := range stuck {
+			g.dismiss(w, refuse(ReasonMemory))
+		}
 		if w == nil {
 			break
+		}
+		for _, h := range victims {
+			g.evict(h, boundMemory)
 		}
 		g.dequeue(w)
 		if turn := w.ticket.caller.turn; turn != nil {
@@ -122,44 +139,54 @@ func (g *Gate) dispatch() {
 	g.pace()
 }
 
-// next returns the waiter to start now, if any. When the one whose turn it is
-// needs running runs to free memory, only runs that need none may pass it, so
-// small runs cannot starve a large one.
-func (g *Gate) next() *waiter {
+// next returns the waiter to start now, if any, and the Holdings to evict for it. None
+// is evicted for a run that would still have to wait. When the one whose turn it is
+// needs running runs to free memory, only runs that need none may pass it, so small
+// runs cannot starve a large one.
+//
+// A waiter that needs memory of parked runs, or of Holdings that it may not evict, holds
+// nobody back, since those may last for hours. It keeps its place, unless it has a
+// Holding itself and needs that of others: those may be waiting for it, so it is stuck.
+func (g *Gate) next() (start *waiter, victims []*Holding, stuck []*waiter) {
+	var callers []*caller
+	byMemory := func() []*caller {
+		if callers == nil {
+			callers = g.byMemory()
+		}
+		return callers
+	}
 	saving := false
-	for e := g.turns.Front(); e != nil; e = e.Next() {
-		w := g.candidate(e.Value.(*caller))
-		if w == nil {
-			continue
+	for turn := g.turns.Front(); turn != nil; turn = turn.Next() {
+		c := turn.Value.(*caller)
+		for e := c.waiters.Front(); e != nil && g.withinShare(c); e = e.Next() {
+			w := e.Value.(*waiter)
+			t := w.ticket
+			if t.memory == 0 {
+				return w, nil, stuck
+			}
+			if saving {
+				continue
+			}
+			victims, ok := g.plan(t, byMemory)
+			if ok && g.fits(t.memory-memoryOf(victims)) {
+				return w, victims, stuck
+			}
+			if saving = ok; !ok && t.holding != nil && g.hopeless(t.memory) && g.load.Running+g.load.Parked == 0 {
+				stuck = append(stuck, w)
+			}
 		}
-		if memory := w.ticket.memory; memory == 0 || !saving && g.fits(memory) {
-			return w
-		}
-		saving = true
 	}
-	return nil
+	return nil, nil, stuck
 }
 
-// front returns the waiter whose turn it is, if any.
+// front returns the first waiter in turn that only running runs keep waiting, if any.
 func (g *Gate) front() *waiter {
-	for e := g.turns.Front(); e != nil; e = e.Next() {
-		if w := g.candidate(e.Value.(*caller)); w != nil {
-			return w
-		}
-	}
-	return nil
-}
-
-// candidate returns c's oldest waiter that is worth holding others back for. One
-// that needs memory held by reservations or parked runs is not, since those may
-// last for hours; it keeps its place.
-func (g *Gate) candidate(c *caller) *waiter {
-	if !g.withinShare(c) {
-		return nil
-	}
-	for e := c.waiters.Front(); e != nil; e = e.Next() {
-		if w := e.Value.(*waiter); w.ticket.memory <= g.attainable() {
-			return w
+	for turn := g.turns.Front(); turn != nil; turn = turn.Next() {
+		c := turn.Value.(*caller)
+		for e := c.waiters.Front(); e != nil && g.withinShare(c); e = e.Next() {
+			if w := e.Value.(*waiter); w.ticket.memory <= g.attainable() {
+				return w
+			}
 		}
 	}
 	return nil

@@ -12,13 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// CanMeasurePressure reports whether Config.MemoryPressure works on this system.
-const CanMeasurePressure = true
-
-// machine is shared by all gates, so that a new one need not find the cgroups again.
-var machine = recent{read: (&system{root: "/"}).pressure}
-
-func systemPressure() func() (float64, bool) { return machine.pressure }
+// systemPressure is shared by all gates, so that a new one need not find the cgroups again.
+var systemPressure = (&recent{read: (&system{root: "/"}).pressure}).pressure
 
 // recent keeps a reading for half of a gate's interval.
 type recent struct {

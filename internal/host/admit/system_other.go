@@ -2,9 +2,5 @@
 
 package admit
 
-// CanMeasurePressure reports whether Config.MemoryPressure works on this system.
-const CanMeasurePressure = false
-
-func systemPressure() func() (float64, bool) {
-	return func() (float64, bool) { return 0, false }
-}
+// systemPressure is nil, so Config.MemoryPressure has no effect on this system.
+var systemPressure func() (float64, bool)

@@ -13,15 +13,15 @@ const (
 	queued state = iota
 	running
 	parked
-	reserved
 	left
 )
 
 // A Ticket is what a Gate has granted. Its methods are safe for concurrent use.
 type Ticket struct {
-	gate   *Gate
-	caller *caller // nil for a reservation
-	memory int64
+	gate    *Gate
+	caller  *caller
+	holding *Holding // nil for a run that keeps nothing
+	memory  int64    // beyond what holding holds
 
 	// The rest is guarded by gate.mu.
 	state   state
@@ -35,45 +35,51 @@ func (t *Ticket) Leave() {
 	g := t.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if t.state != left {
+		g.release(t)
+		g.dispatch()
+	}
+}
+
+func (g *Gate) release(t *Ticket) {
 	switch t.state {
 	case running:
 		g.releaseSlot(t)
 	case parked:
 		g.unpark(t)
-	case reserved:
-		g.standing -= t.memory
-	default:
-		return
 	}
 	t.state = left
-	g.load.Reserved -= t.memory
+	g.charge(t.caller, -t.memory)
 	delete(g.pressure.watched, t)
-	if t.caller != nil {
-		g.forgetIfIdle(t.caller)
+	if h := t.holding; h != nil {
+		h.ticket = nil
+		g.hold(h, h.settled)
+		h.touch()
 	}
-	g.dispatch()
+	g.forgetIfIdle(t.caller)
 }
 
 // Park gives up the run's slot while it waits for an approval, and takes one of
 // MaxApprovals; if it cannot, the error is a *Busy and the run keeps its slot.
 // Parked runs keep their memory, together at most half of MaxMemory, and one
 // caller gets at most three quarters of the places and of that memory. One run
-// may exceed either share of memory if it is the only one in it.
+// may exceed either share of memory if it is the only one in it. The run of a
+// Holding is in neither, since it can be evicted instead.
 //
 // Parks that overlap count once: the last to be resumed waits for a slot, ahead
 // of the queue, and the others return at once. If the context ends first, the
 // run stays parked. After Leave, Park and resume return an error that matches
-// context.Canceled. A reservation has no slot, so parking it does nothing.
+// context.Canceled.
 func (t *Ticket) Park() (resume func(context.Context) error, err error) {
 	g := t.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch t.state {
 	case left:
-		return nil, leftError()
+		return nil, errLeft
 	case running:
-		if !g.mayPark(t) {
-			return nil, refuse(ReasonApprovals)
+		if busy := g.mayPark(t); busy != nil {
+			return nil, busy
 		}
 		g.releaseSlot(t)
 		t.state = parked
@@ -91,9 +97,7 @@ func (t *Ticket) Park() (resume func(context.Context) error, err error) {
 	}, nil
 }
 
-func leftError() error {
-	return fmt.Errorf("the run has ended: %w", context.Canceled)
-}
+var errLeft = fmt.Errorf("the run has ended: %w", context.Canceled)
 
 func (t *Ticket) resume(ctx context.Context) error {
 	g := t.gate
@@ -116,30 +120,39 @@ func (t *Ticket) resume(ctx context.Context) error {
 		}
 	}
 	if t.state == left {
-		return leftError()
+		return errLeft
 	}
 	return nil
 }
 
-func (g *Gate) mayPark(t *Ticket) bool {
-	places, memory := g.config.MaxApprovals, g.config.MaxMemory/2
-	if g.load.Parked >= places {
-		return false
+func (g *Gate) mayPark(t *Ticket) *Busy {
+	c, places, memory := t.caller, g.config.MaxApprovals, g.config.MaxMemory/2
+	exceeds := func(held, limit int64) bool { return t.holding == nil && held > 0 && t.memory > limit-held }
+	tooLarge := func() *Busy { return refuseAt(ReasonApprovals, boundMemory, causes[ReasonApprovals].text) }
+	switch {
+	case g.load.Parked >= places:
+		return refuse(ReasonApprovals)
+	case c.parked > 0 && c.parked >= places-max(1, places/4):
+		return refuse(ReasonApprovals).because("one caller may have three quarters of them")
+	case exceeds(g.parkedAlone, memory):
+		return tooLarge().because("their runs may hold half of the memory")
+	case exceeds(c.parkedAlone, memory-memory/4):
+		return tooLarge().because("one caller's may hold three eighths of the memory")
 	}
-	// A run that reserves nothing adds nothing to either share of memory.
-	exceeds := func(held, limit int64) bool { return t.memory > 0 && held > 0 && t.memory > limit-held }
-	if exceeds(g.parkedMemory, memory) {
-		return false
-	}
-	c := t.caller
-	return c.parked == 0 || c.parked < places-max(1, places/4) && !exceeds(c.parkedMemory, memory-memory/4)
+	return nil
 }
 
 func (g *Gate) countParked(t *Ticket, sign int) {
+	memory := int64(sign) * t.memory
 	g.load.Parked += sign
-	g.parkedMemory += int64(sign) * t.memory
 	t.caller.parked += sign
-	t.caller.parkedMemory += int64(sign) * t.memory
+	g.parkedMemory += memory
+	if t.holding != nil {
+		g.parkedHeld += int64(sign) * t.holding.held
+	} else {
+		g.parkedAlone += memory
+		t.caller.parkedAlone += memory
+	}
 }
 
 func (g *Gate) unpark(t *Ticket) {

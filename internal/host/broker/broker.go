@@ -19,14 +19,21 @@ import (
 // nothing ran.
 var ErrNotDelivered = errors.New("the worker did not take the job")
 
+// ErrAbandoned is the cause of a Task's context when its worker has finished or gone.
+var ErrAbandoned = fmt.Errorf("the script has ended: %w", context.Canceled)
+
 // Handler is the policy that a job runs under. Its functions are called one at
 // a time, in the order of the worker's messages.
 type Handler struct {
 	// Review decides whether a compiled script may run.
 	Review func(*wire.Analysis) bool
 	Output func(*wire.Output)
+	// Attach is given only what is well formed, and within the job's bounds.
+	Attach func(*wire.Attachment)
 	// Call is Service.Call, for whichever service the call names.
 	Call func(*wire.Call) (Task, error)
+	// Tape is nil unless the run has a journal.
+	Tape func(*wire.Tape)
 }
 
 // An Ending is the worker's last word.
@@ -45,7 +52,7 @@ type Ending struct {
 type phase int
 
 const (
-	compiling phase = iota // an Analysis must come before anything is served
+	compiling phase = iota // an Analysis must come before anything but source is served
 	unsure                 // an Analysis may come, or the script may be running
 	running
 	refused // only Done may come
@@ -55,20 +62,23 @@ const (
 const maxDenials = 1024
 
 type conversation struct {
-	ctx     context.Context
-	in      *wire.Reader
-	out     *wire.Writer
-	handler Handler
-	phase   phase
-	output  int64 // bytes that the worker may still print
-	lastID  int
-	frame   int64 // the most that a message may take
-	heard   bool  // a message has come
+	ctx                context.Context
+	in                 *wire.Reader
+	out                *wire.Writer
+	handler            Handler
+	phase              phase
+	project            bool  // each of its files may have an Analysis
+	output             int64 // bytes that the worker may still print
+	lastID, lastImport int
+	frame              int64 // the most that a message may take
+	heard              bool  // a message has come
+	dataSize           int64
+	attached           wire.AttachmentCount
 
 	sending sync.Mutex // held while a reply is written
 	mu      sync.Mutex
 	over    bool
-	calls   map[int]context.CancelFunc
+	calls   map[int]context.CancelCauseFunc
 	denials []denial
 	quick   int // how many calls in a row were quick
 }
@@ -86,10 +96,14 @@ func Run(ctx context.Context, in *wire.Reader, out *wire.Writer, job *wire.Job, 
 		return Ending{}, fmt.Errorf("%w: %w", ErrNotDelivered, err)
 	}
 	c := &conversation{ctx: ctx, in: in, out: out, handler: handler, output: job.OutputSize + wire.Overhead, frame: job.DataSize + wire.Overhead}
+	c.project, c.dataSize = job.Task != wire.RunScript, job.DataSize
 	switch job.Review {
 	case wire.ReviewFindings:
 		c.phase = unsure
 	case wire.ReviewNever:
+		c.phase = running
+	}
+	if job.Task == wire.CallExport { // its entry has been reviewed
 		c.phase = running
 	}
 	defer c.abandon()
@@ -128,12 +142,16 @@ func violation(what string) error { return fmt.Errorf("%w: %s", wire.ErrProtocol
 
 // handle acts on m. For a call, it returns the work that answers it.
 func (c *conversation) handle(m wire.Message) (work func(), _ error) {
-	if analysis, ok := m.(*wire.Analysis); ok && c.phase <= unsure {
+	if analysis, ok := m.(*wire.Analysis); ok && (c.phase <= unsure || c.phase == running && c.project) {
 		c.phase = refused
 		if c.handler.Review(analysis) {
 			c.phase = running
 		}
 		return nil, c.out.Write(&wire.Proceed{Run: c.phase == running})
+	}
+	// What a script imports must be found before it can be analysed.
+	if call, ok := m.(*wire.Call); ok && call.Service == wire.Sources && c.phase <= unsure {
+		return c.call(call)
 	}
 	if c.phase != unsure && c.phase != running {
 		return nil, violation("a message from a script that has not been accepted")
@@ -145,13 +163,26 @@ func (c *conversation) handle(m wire.Message) (work func(), _ error) {
 			return nil, violation("output beyond its bounds")
 		}
 		c.handler.Output(m)
+	case *wire.Attachment:
+		if !wire.IsAttachmentName(m.Name) || m.MimeType == "" || m.MimeType != wire.MimeType(m.MimeType) {
+			return nil, violation("an attachment with a bad name or type")
+		}
+		if !c.attached.Add(m, c.dataSize) {
+			return nil, violation("attachments beyond their bounds")
+		}
+		c.handler.Attach(m)
 	case *wire.Call:
 		return c.call(m)
+	case *wire.Tape:
+		if c.handler.Tape == nil {
+			return nil, violation("a tape from a run with no journal")
+		}
+		c.handler.Tape(m)
 	case *wire.Abort:
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if cancel := c.calls[m.ID]; cancel != nil {
-			cancel()
+			cancel(nil)
 		}
 	default:
 		return nil, violation("an unexpected message")
@@ -163,7 +194,12 @@ func (c *conversation) call(m *wire.Call) (work func(), _ error) {
 	c.mu.Lock()
 	full := len(c.calls) >= wire.MaxCalls
 	c.mu.Unlock()
-	if c.lastID++; m.ID != c.lastID {
+	switch {
+	case m.ID == c.lastID+1 && m.Service.Recorded():
+		c.lastID++
+	case m.ID == c.lastImport-1 && !m.Service.Recorded():
+		c.lastImport--
+	default:
 		return nil, violation("a call out of sequence")
 	}
 	if full {
@@ -176,18 +212,18 @@ func (c *conversation) call(m *wire.Call) (work func(), _ error) {
 	if err != nil {
 		return nil, violation(err.Error())
 	}
-	ctx, cancel := context.WithCancel(c.ctx)
+	ctx, cancel := context.WithCancelCause(c.ctx)
 	c.mu.Lock()
 	if c.calls == nil {
-		c.calls = map[int]context.CancelFunc{}
+		c.calls = map[int]context.CancelCauseFunc{}
 	}
 	c.calls[m.ID] = cancel
 	c.mu.Unlock()
 	return func() {
-		defer cancel()
+		defer cancel(nil)
 		began := time.Now()
 		// This stands if the user's code ends the goroutine.
-		answer := Answer{Reply: wire.Reply{Fault: wire.Fault{Code: "ERR_HOST", Message: "the request failed"}}}
+		answer := Failed()
 		defer func() { c.reply(m.ID, &answer, time.Since(began)) }()
 		_ = hook.Guard(func() error {
 			answer = task(ctx)
@@ -242,6 +278,6 @@ func (c *conversation) abandon() {
 	defer c.mu.Unlock()
 	c.over = true
 	for _, cancel := range c.calls {
-		cancel()
+		cancel(ErrAbandoned)
 	}
 }

@@ -27,6 +27,84 @@ type Task func(context.Context) Answer
 type Answer struct {
 	wire.Reply
 	Limit string
+
+	// These are for Durable.Resume.
+	Counts [2]int64 // what the call used of its service's limits, where the call does not show that
+	Saved  []byte   // what a copy put into a scratch mount
+}
+
+// Failed is the answer of a Task that panicked or ended its goroutine.
+func Failed() Answer {
+	return Answer{Reply: wire.Reply{Fault: wire.Fault{Code: "ERR_HOST", Message: "the request failed"}}}
+}
+
+// CodeCutOff is the code of a call that an earlier attempt began, and that cannot be made again.
+const CodeCutOff = "ERR_CUT_OFF"
+
+// A Durable is a Service whose calls a journal can answer.
+type Durable interface {
+	Service
+	// Describe comes first for every call, which may be malformed. It does not block.
+	Describe(*wire.Call) Description
+	// Resume takes the place of Call for one that an earlier attempt has finished. It counts the call.
+	// Its Task, unless that is nil, makes again what the call left in the host, and has no other effect.
+	// If that answers with a Fault, the run cannot go on.
+	Resume(call *wire.Call, recorded Answer, how Resumption) Task
+}
+
+// A Resumption says how far a recorded call is to be taken.
+type Resumption struct {
+	// Restore is false in a replay, which must reach nothing.
+	Restore bool
+	// Open says that the call uses a handle, or opens one, that the record does not close.
+	Open bool
+}
+
+// A Description holds what an Event does, and what a journal must know of a call.
+type Description struct {
+	Op, Target string
+	Effect     Effect
+	// Handle is the ID of the call that opened what this one uses, or Closes.
+	Handle int
+	Closes bool
+	// Gated says that the Task calls Commit itself.
+	Gated bool
+	// Ordered says that the service does such calls one at a time.
+	Ordered bool
+}
+
+// An Effect says what a call does outside the run.
+type Effect int
+
+// The values of Effect.
+const (
+	NoEffect   Effect = iota
+	Repeatable        // doing it twice is doing it once
+	Once
+)
+
+// A Ticket is in the context of each Task.
+type Ticket struct {
+	// Key is the same in every attempt at the call.
+	Key string
+	// Commit, if set, returns once the call is in the journal, with the fact that its effect
+	// has begun if so. With an error, the Task must do nothing more.
+	Commit func(begun bool) error
+	// Raw is what tools.WantsRaw reports. It is here so that a run which a tool starts does not inherit it.
+	Raw bool
+}
+
+type ticketKey struct{}
+
+// With returns a context that has t.
+func (t Ticket) With(ctx context.Context) context.Context {
+	return context.WithValue(ctx, ticketKey{}, t)
+}
+
+// TicketOf returns the Ticket of a Task's context, or a zero one.
+func TicketOf(ctx context.Context) Ticket {
+	t, _ := ctx.Value(ticketKey{}).(Ticket)
+	return t
 }
 
 // An Event is something that a Service did or refused: a file operation, one hop
@@ -66,6 +144,9 @@ func (a *Allowance) Take(n int64) bool {
 		}
 	}
 }
+
+// Add uses n units, whatever the limit.
+func (a *Allowance) Add(n int64) { a.used.Add(n) }
 
 // Used returns how many units have been taken.
 func (a *Allowance) Used() int64 { return a.used.Load() }

@@ -21,12 +21,12 @@ type glob struct {
 
 func newGlob(pattern string) (glob, bool) {
 	pattern, absolute := strings.CutPrefix(strings.TrimSuffix(pattern, "/"), "/")
-	g := glob{pattern, fold(pattern), !absolute && !strings.Contains(pattern, "/"), absolute}
+	g := glob{pattern, Fold(pattern), !absolute && !strings.Contains(pattern, "/"), absolute}
 	return g, pattern != "." && fs.ValidPath(pattern) && doublestar.ValidatePattern(g.exact) && doublestar.ValidatePattern(g.folded)
 }
 
-// fold gives one spelling to the names that some file system takes for the same.
-func fold(s string) string {
+// Fold gives one spelling to the names that some file system takes for the same.
+func Fold(s string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return strings.ToLower(s)
 	}
@@ -44,13 +44,13 @@ func (p *Policy) denies(l location) bool {
 		return false
 	}
 	exact := strings.Join(l.names, "/")
-	folded := fold(exact)
+	folded := Fold(exact)
 	for _, g := range p.deny {
 		if exact != "" && (g.matches(exact, folded) || g.nameOnly && g.matches(path.Base(exact), path.Base(folded))) {
 			return true
 		}
 		if g.absolute {
-			if whole := l.String()[1:]; g.matches(whole, fold(whole)) {
+			if whole := l.String()[1:]; g.matches(whole, Fold(whole)) {
 				return true
 			}
 		}

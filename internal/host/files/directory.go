@@ -31,10 +31,23 @@ type writableDirectory interface {
 	replace(ctx context.Context, name string, c content) error
 	// extend adds to the end of an existing regular file.
 	extend(name string, c content) error
+	// draft makes an empty file under a temporary name, fit to take the place of name.
+	draft(name string, c content) (f writableFile, temp string, err error)
+	// publish gives a draft its name. The caller removes temp afterwards, in any case.
+	publish(temp, name string, c content) error
+	// openAppend opens an existing regular file, whose Write adds to its end.
+	openAppend(name string, readable bool) (writableFile, error)
 	mkdir(name string, perm fs.FileMode) error
 	remove(name string, kind wire.FileKind) error
 	// rename is given a directory of the same mount.
 	rename(name string, to directory, toName string) error
+}
+
+// A writableFile is an open file of a writableDirectory.
+type writableFile interface {
+	io.ReadWriteCloser
+	io.WriterAt
+	Sync() error
 }
 
 type fileInfo struct {
@@ -57,6 +70,14 @@ func infoOf(i fs.FileInfo, err error) (fileInfo, error) {
 		return fileInfo{}, err
 	}
 	return fileInfo{kindOf(i.Mode()), i.Mode().Perm(), i.Size(), i.ModTime()}, nil
+}
+
+// infoOfOpen describes a file that a directory has opened.
+func infoOfOpen(f io.ReadCloser) (fileInfo, error) {
+	if m, ok := f.(*memoryFile); ok {
+		return m.node.fileInfo, nil
+	}
+	return infoOf(f.(fs.File).Stat())
 }
 
 func kindOf(mode fs.FileMode) wire.FileKind {

@@ -31,16 +31,13 @@ func refuseSpecial() *refusal {
 	return refuse("EACCES", "the file is a FIFO, a socket or a device", "Only regular files and directories in Config.FS.Mounts can be used.")
 }
 
-const (
-	errNotExist = syscall.ENOENT
-	errExist    = syscall.EEXIST
-	errNotDir   = syscall.ENOTDIR
-	errIsDir    = syscall.EISDIR
-	errNotEmpty = syscall.ENOTEMPTY
-)
-
 // errRmDir is Node's own error for rm of a directory without recursive.
 var errRmDir = errors.New("rm of a directory")
+
+var (
+	errDrafted = errors.New("a change to a file that has a draft")
+	errCutOff  = errors.New("a write that was not finished")
+)
 
 // A failure is an error in Node's terms, with Linux's number on every platform.
 type failure struct {
@@ -53,14 +50,18 @@ type failure struct {
 // failures is searched in order. The text of an error is never passed on, since
 // it may hold a host path.
 var failures = [...]failure{
-	{errNotEmpty, "ENOTEMPTY", -39, "directory not empty"},
+	{syscall.ENOTEMPTY, "ENOTEMPTY", -39, "directory not empty"},
 	{fs.ErrNotExist, "ENOENT", -2, "no such file or directory"},
 	{fs.ErrExist, "EEXIST", -17, "file already exists"},
 	{errNotDir, "ENOTDIR", -20, "not a directory"},
-	{errIsDir, "EISDIR", -21, "illegal operation on a directory"},
+	{syscall.EISDIR, "EISDIR", -21, "illegal operation on a directory"},
 	{syscall.EPERM, "EPERM", -1, "operation not permitted"},
 	{fs.ErrPermission, "EACCES", -13, "permission denied"},
 	{syscall.E2BIG, "E2BIG", -7, "argument list too long"},
+	{syscall.EBADF, "EBADF", -9, "bad file descriptor"},
+	{syscall.ESPIPE, "ESPIPE", -29, "this mount's files can only be read forwards"},
+	{errCutOff, "ECANCELED", -125, "operation canceled"},
+	{errDrafted, "EBUSY", -16, "a file is open for writing, and must be closed first"},
 	{syscall.EBUSY, "EBUSY", -16, "resource busy or locked"},
 	{syscall.EXDEV, "EXDEV", -18, "cross-device link not permitted"},
 	{syscall.EINVAL, "EINVAL", -22, "invalid argument"},
@@ -82,6 +83,7 @@ func describe(err error) failure {
 			}
 		}
 	}
+	err = portable(err)
 	for _, f := range failures {
 		if errors.Is(err, f.cause) {
 			return f

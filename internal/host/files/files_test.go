@@ -21,7 +21,7 @@ type client struct {
 
 func newClient(t *testing.T, c Config) *client {
 	cl := &client{t: t}
-	cl.service = NewPolicy(c, t.Fatalf).Open(Limits{1 << 30, 1 << 20, 1 << 30, time.Millisecond}, func(broker.Event) { cl.events++ })
+	cl.service = NewPolicy(c, t.Fatalf).Open(Limits{1 << 30, 1 << 20, 1 << 30, time.Millisecond, broker.NewAllowance(1 << 30)}, func(broker.Event) { cl.events++ })
 	return cl
 }
 

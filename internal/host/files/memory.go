@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"io"
 	"io/fs"
 	"strings"
@@ -31,7 +32,7 @@ func (n *memoryNode) child(name string) (*memoryNode, error) {
 	if c := n.children[name]; c != nil {
 		return c, nil
 	}
-	return nil, errNotExist
+	return nil, syscall.ENOENT
 }
 
 func (n *memoryNode) put(name string, c *memoryNode) {
@@ -55,7 +56,7 @@ func (n *memoryNode) open(name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.NopCloser(bytes.NewReader(c.data)), nil
+	return &memoryFile{node: c}, nil
 }
 
 func (n *memoryNode) list(visit func(string, wire.FileKind) error) error {
@@ -78,12 +79,28 @@ func (n *memoryNode) replace(_ context.Context, name string, c content) error {
 }
 
 func (n *memoryNode) extend(name string, c content) error {
-	file, err := n.child(name)
-	if err == nil {
-		file.data = append(file.data, c.data...)
-		file.size, file.modified = int64(len(file.data)), time.Now()
+	f, err := n.openAppend(name, false)
+	if err != nil {
+		return err
 	}
-	return err
+	return writeAndClose(f, c)
+}
+
+func (n *memoryNode) draft(name string, c content) (writableFile, string, error) {
+	if old := n.children[name]; old != nil {
+		c.perm = old.perm
+	}
+	temp, file := tempPrefix+rand.Text(), &memoryNode{fileInfo: fileInfo{wire.RegularFile, c.perm, 0, time.Now()}}
+	n.put(temp, file)
+	return &memoryFile{node: file}, temp, nil
+}
+
+// publish need not look at exclusive: only this run can take the name, and resolve keeps it from that.
+func (n *memoryNode) publish(temp, name string, _ content) error { return n.rename(temp, n, name) }
+
+func (n *memoryNode) openAppend(name string, _ bool) (writableFile, error) {
+	c, err := n.child(name)
+	return &memoryFile{node: c}, err
 }
 
 func (n *memoryNode) mkdir(name string, perm fs.FileMode) error {
@@ -93,7 +110,7 @@ func (n *memoryNode) mkdir(name string, perm fs.FileMode) error {
 
 func (n *memoryNode) remove(name string, _ wire.FileKind) error {
 	if c := n.children[name]; c != nil && len(c.children) > 0 {
-		return errNotEmpty
+		return syscall.ENOTEMPTY
 	}
 	delete(n.children, name)
 	n.modified = time.Now()
@@ -113,3 +130,34 @@ func (n *memoryNode) rename(name string, to directory, toName string) error {
 	}
 	return err
 }
+
+// A memoryFile is an open memoryNode. Its Write appends.
+type memoryFile struct {
+	node *memoryNode
+	next int64 // for Read
+}
+
+func (f *memoryFile) ReadAt(p []byte, at int64) (int, error) {
+	return bytes.NewReader(f.node.data).ReadAt(p, at)
+}
+
+func (f *memoryFile) Read(p []byte) (int, error) {
+	n, err := f.ReadAt(p, f.next)
+	f.next += int64(n)
+	return n, err
+}
+
+func (f *memoryFile) WriteAt(p []byte, at int64) (int, error) {
+	n := f.node
+	if more := at + int64(len(p)) - n.size; more > 0 {
+		n.data = append(n.data, make([]byte, more)...)
+	}
+	n.size, n.modified = int64(len(n.data)), time.Now()
+	return copy(n.data[at:], p), nil
+}
+
+func (f *memoryFile) Write(p []byte) (int, error) { return f.WriteAt(p, f.node.size) }
+
+func (*memoryFile) Sync() error { return nil }
+
+func (*memoryFile) Close() error { return nil }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,7 +38,7 @@ func (p *Policy) locate(text string) (location, error) {
 		return location{}, err
 	}
 	if text == "" {
-		return location{}, errNotExist
+		return location{}, syscall.ENOENT
 	}
 	if !path.IsAbs(text) {
 		text = p.WorkingDir() + "/" + text
@@ -117,7 +118,7 @@ func (p *Policy) hides(l location) error {
 		if err := checkText(name); err != nil {
 			return err
 		}
-		if strings.HasPrefix(fold(name), tempPrefix) || runtime.GOOS == "windows" && l.mount.Dir != "" && specialOnWindows(name) {
+		if strings.HasPrefix(Fold(name), tempPrefix) || runtime.GOOS == "windows" && l.mount.Dir != "" && specialOnWindows(name) {
 			return refuse("EINVAL", "the name is reserved", "Choose another name.")
 		}
 	}

@@ -138,6 +138,14 @@ func (p *Policy) WorkingDir() string {
 	return p.mounts[0].Path
 }
 
+// TempDir is the path of the first scratch mount, or "".
+func (p *Policy) TempDir() string {
+	if i := slices.IndexFunc(p.mounts, func(m Mount) bool { return m.Scratch }); i >= 0 {
+		return p.mounts[i].Path
+	}
+	return ""
+}
+
 // within reports whether the clean path name is dir, or lies below it.
 func within(name, dir string) bool {
 	rest, ok := strings.CutPrefix(name, dir)

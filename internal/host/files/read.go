@@ -1,10 +1,10 @@
 package files
 
 import (
-	"bytes"
 	"io"
 	"syscall"
 
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -22,7 +22,7 @@ func (o *operation) readFile() error {
 
 func (o *operation) read(p *place) ([]byte, error) {
 	if p.kind == wire.Directory {
-		return nil, errIsDir
+		return nil, syscall.EISDIR
 	}
 	if err := o.fits(p.size); err != nil {
 		return nil, err
@@ -33,17 +33,18 @@ func (o *operation) read(p *place) ([]byte, error) {
 	}
 	defer f.Close()
 	// The size is only a guess: the file may have grown, or its FS may be wrong.
-	data := bytes.NewBuffer(make([]byte, 0, max(p.size, 0)+bytes.MinRead))
-	n, err := data.ReadFrom(io.LimitReader(f, o.limits.DataSize+1))
+	data, err := share.ReadAll(o.ctx, io.LimitReader(f, o.limits.DataSize+1), p.size)
 	if err == nil {
-		err = o.fits(n)
+		err = o.fits(int64(len(data)))
 	}
-	return data.Bytes(), err
+	return data, err
 }
 
 func (o *operation) fits(size int64) error {
 	if size > o.limits.DataSize {
-		return overLimit("EFBIG", "DataSize", "a file may hold at most %d bytes", o.limits.DataSize)
+		r := overLimit("EFBIG", "DataSize", "a file that is read or written whole may hold at most %d bytes", o.limits.DataSize)
+		r.hint = "Stream it with fs.createReadStream or fs.createWriteStream, or raise Config.Limits.DataSize."
+		return r
 	}
 	return nil
 }
@@ -57,6 +58,11 @@ func (o *operation) stat() error {
 	if err != nil {
 		return err
 	}
+	o.describeFile(p.fileInfo)
+	return nil
+}
+
+func (o *operation) describeFile(p fileInfo) {
 	o.result = wire.FileResult{Kind: p.kind, Perm: int(p.perm)}
 	if p.kind == wire.RegularFile { // a link's size is the length of a host path
 		o.result.Size = p.size
@@ -64,7 +70,6 @@ func (o *operation) stat() error {
 	if !p.modified.IsZero() {
 		o.result.Modified = p.modified.Truncate(o.limits.ClockStep).UnixMicro()
 	}
-	return nil
 }
 
 func (o *operation) access() error {

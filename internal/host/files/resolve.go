@@ -33,6 +33,8 @@ type place struct {
 	// asked is the path that the script gave, and real the one with no links.
 	asked, real location
 	slash       bool // the path ended in a slash
+	// drafter is the handle that is writing the path. The place is then its draft.
+	drafter *handle
 }
 
 func (p *place) exists() bool { return len(p.missing) == 0 }
@@ -59,6 +61,9 @@ func (o *operation) resolve(text string, how intent) (*place, error) {
 	if refused := o.ask(p.asked, p.real, how&toWrite != 0); refused != nil {
 		return nil, refused
 	}
+	if err == nil {
+		err = o.seeDraft(p, how)
+	}
 	if err == nil && p.slash && p.exists() && p.kind != wire.Directory {
 		err = errNotDir
 	}
@@ -69,7 +74,7 @@ func (o *operation) resolve(text string, how intent) (*place, error) {
 func (o *operation) find(text string, how intent) (*place, error) {
 	p, err := o.resolve(text, how)
 	if err == nil && !p.exists() {
-		err = errNotExist
+		err = syscall.ENOENT
 	}
 	return p, err
 }
@@ -80,7 +85,7 @@ func (o *operation) ask(asked, real location, write bool) error {
 		return nil
 	}
 	for _, path := range slices.Compact([]string{asked.String(), real.String()}) {
-		access := Access{o.Op, path, write}
+		access := Access{o.name, path, write}
 		err := hook.Call(o.ctx, func() error { return o.policy.check(o.ctx, access) })
 		if o.ctx.Err() != nil {
 			return o.ctx.Err()
@@ -123,6 +128,9 @@ func (o *operation) walk(p *place, followLast bool) error {
 	defer func() { o.opened = append(o.opened, stack...) }()
 
 	for pending, links := p.asked.names, 0; len(pending) > 0; {
+		if err := o.ctx.Err(); err != nil { // links can make a walk tens of thousands of names long
+			return err
+		}
 		name, dir := pending[0], stack[len(stack)-1]
 		pending = pending[1:]
 		if name == ".." {

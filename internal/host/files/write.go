@@ -48,25 +48,35 @@ func (o *operation) copyFile() error {
 		return err
 	}
 	if !from.exists() {
-		return errNotExist
+		return syscall.ENOENT
 	}
 	o.subject = o.Path
 	data, err := o.read(from)
 	if err != nil {
 		return err
 	}
-	o.subject = o.Dest
+	if o.subject = o.Dest; to.real.mount.Scratch {
+		o.saved = data
+	}
 	return o.write(to, data, from.perm&filePerm|0o600)
 }
 
-func (o *operation) write(p *place, data []byte, perm fs.FileMode) error {
+// canHoldFile says why no file can be written at p, if so.
+func (o *operation) canHoldFile(p *place) error {
 	switch {
 	case len(p.missing) > 1:
-		return errNotExist
+		return syscall.ENOENT
 	case p.exists() && o.Exclusive:
-		return errExist
+		return syscall.EEXIST
 	case p.slash || p.exists() && p.kind == wire.Directory:
-		return errIsDir
+		return syscall.EISDIR
+	}
+	return nil
+}
+
+func (o *operation) write(p *place, data []byte, perm fs.FileMode) error {
+	if err := o.canHoldFile(p); err != nil {
+		return err
 	}
 	size, extend := int64(len(data)), o.Op == "appendFile" && p.exists()
 	if extend {
@@ -119,9 +129,9 @@ func (o *operation) mkdir() error {
 	case p.exists() && o.Recursive && p.kind == wire.Directory:
 		return nil
 	case p.exists():
-		return errExist
+		return syscall.EEXIST
 	case len(p.missing) > 1 && !o.Recursive:
-		return errNotExist
+		return syscall.ENOENT
 	}
 	above := func(l location, levels int) location {
 		return location{l.mount, l.names[:max(len(l.names)-levels, 0)]}
@@ -155,6 +165,9 @@ func (o *operation) findEntry(text string) (*place, error) {
 	if err == nil && p.name == "." {
 		err = refuse("EBUSY", "a mount cannot be removed or renamed", "Act on what it holds; the mount itself is set by Config.FS.Mounts.")
 	}
+	if err == nil && o.handles.drafter(func(l location) bool { return within(l.String(), p.real.String()) && len(l.names) > len(p.real.names) }) != nil {
+		err = errDrafted
+	}
 	return p, err
 }
 
@@ -164,14 +177,16 @@ func (o *operation) remove() error {
 	case err != nil:
 		return err
 	case !p.exists():
-		return errNotExist
+		return syscall.ENOENT
 	case o.Op == "unlink" && p.kind == wire.Directory:
-		return errIsDir
+		return syscall.EISDIR
 	case o.Op == "rmdir" && p.kind != wire.Directory:
 		return errNotDir
+	case p.drafter != nil:
+		return p.removeDraft()
 	}
 	if err = p.writable().remove(p.name, p.kind); errors.Is(err, fs.ErrExist) {
-		return errNotEmpty // which not every system calls it
+		return syscall.ENOTEMPTY // which not every system calls it
 	}
 	return err
 }
@@ -185,7 +200,9 @@ func (o *operation) rm() error {
 		return nil
 	case !p.exists():
 		o.syscall = "lstat"
-		return errNotExist
+		return syscall.ENOENT
+	case p.drafter != nil:
+		return p.removeDraft()
 	case p.kind == wire.Directory && !o.Recursive:
 		return errRmDir
 	case p.kind == wire.Directory:
@@ -217,7 +234,7 @@ func (o *operation) rename() error {
 	isDir := from.kind == wire.Directory
 	switch source, dest := from.real.names, to.real.names; {
 	case !from.exists() || len(to.missing) > 1:
-		return errNotExist
+		return syscall.ENOENT
 	case from.real.mount != to.real.mount:
 		return syscall.EXDEV
 	case slices.Equal(source, dest):
@@ -225,7 +242,7 @@ func (o *operation) rename() error {
 	case len(source) < len(dest) && slices.Equal(source, dest[:len(source)]):
 		return syscall.EINVAL
 	case !isDir && to.exists() && to.kind == wire.Directory:
-		return errIsDir
+		return syscall.EISDIR
 	case isDir && to.exists() && to.kind != wire.Directory, !isDir && to.slash:
 		return errNotDir
 	}

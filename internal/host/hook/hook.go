@@ -17,17 +17,22 @@ func Guard(fn func() error) (err error) {
 	return fn()
 }
 
-// Call calls fn on a goroutine of its own, and returns when fn does or when ctx
-// ends, whichever is first.
-func Call(ctx context.Context, fn func() error) error {
+// Go calls fn on a goroutine of its own. The channel gets one result, however fn ends.
+func Go(fn func() error) <-chan error {
 	result := make(chan error, 1)
 	go func() {
 		err := errors.New("the hook ended its goroutine without returning")
 		defer func() { result <- err }()
 		err = Guard(fn)
 	}()
+	return result
+}
+
+// Call calls fn on a goroutine of its own, and returns when fn does or when ctx
+// ends, whichever is first.
+func Call(ctx context.Context, fn func() error) error {
 	select {
-	case err := <-result:
+	case err := <-Go(fn):
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"syscall"
 
 	"github.com/sandbox/sandbox/internal/wire"
 )
@@ -24,6 +23,7 @@ const (
 	codeRedirect = "ERR_NET_REDIRECTS"
 	codeCount    = "ERR_NET_REQUESTS"
 	codeSize     = "ERR_NET_SIZE"
+	codeBodies   = "ERR_NET_BODIES"
 )
 
 // A Failure is a request that was refused or that went wrong. Its Fault is fit
@@ -57,13 +57,13 @@ func explain(err error) *Failure {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fail("ERR_TLS_CERT", "the server's certificate was not accepted", err)
 	}
-	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
+	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() || errors.Is(err, errTimedOut) {
 		return fail("ETIMEDOUT", "the request timed out", err)
 	}
 	switch {
 	case errors.Is(err, context.Canceled):
 		return fail("ABORT_ERR", "the request was canceled", err)
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), isReset(err):
 		return fail("ECONNRESET", "the connection closed before the response was complete", err)
 	}
 	return fail("EPROTO", "the TLS handshake failed, or the response was malformed or had too much in its headers", err)

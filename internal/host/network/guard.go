@@ -3,30 +3,30 @@ package network
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"net"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/sandbox/sandbox/internal/host/hook"
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
 const (
-	connectTimeout  = 10 * time.Second // for a dial, and again for its handshake
-	fallbackTimeout = 2 * time.Second  // for a dial, if there is another address to try
-	idleTimeout     = 5 * time.Second
-	maxAddresses    = 8 // tried for one request
+	connectTimeout = 10 * time.Second       // for a dial, and again for its handshake
+	headStart      = 250 * time.Millisecond // of a dial over that of the next address
+	idleTimeout    = 5 * time.Second
+	maxAddresses   = 8 // tried for one request
 )
 
 // A Guard is an http.RoundTripper that obeys a Policy. Its errors are *Failure.
 // Its connections are its own, so a pooled one has passed the same Policy.
 type Guard struct {
-	policy    *Policy
-	maxBody   int64
-	bodyLimit string // the field of Limits that maxBody comes from, if any
-	scrubber  scrubber
+	policy  *Policy
+	maxBody int64
+	// windows is the memory that is left for brotli. It is nil outside a run.
+	windows   *atomic.Int64
 	transport *http.Transport
 	life      context.Context
 }
@@ -34,7 +34,7 @@ type Guard struct {
 // NewGuard returns a Guard that refuses response bodies over maxBody bytes, and
 // whose connections all close when life ends.
 func NewGuard(life context.Context, p *Policy, maxBody int64) *Guard {
-	g := &Guard{policy: p, maxBody: maxBody, scrubber: newScrubber(p.secrets), life: life}
+	g := &Guard{policy: p, maxBody: maxBody, life: life}
 	config := p.tls.Clone()
 	if config == nil {
 		config = &tls.Config{}
@@ -55,7 +55,7 @@ func (g *Guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	var resp *http.Response
 	h, f := g.policy.admit(req)
 	if f == nil {
-		resp, f = g.send(req.Context(), h)
+		resp, f = g.send(req.Context(), req.Context(), h)
 	}
 	if f != nil {
 		if req.Body != nil {
@@ -63,7 +63,9 @@ func (g *Guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, f
 	}
-	resp.Request = req
+	if resp.Request = req; resp.Body != http.NoBody {
+		resp.Body = cappedBody{http.MaxBytesReader(nil, resp.Body, g.maxBody)}
+	}
 	return resp, nil
 }
 
@@ -79,11 +81,15 @@ type route struct {
 
 type routeKey struct{}
 
-// send applies the remaining rules to h, and sends it. The response has no Request.
-func (g *Guard) send(ctx context.Context, h *hop) (*http.Response, *Failure) {
+// send applies the remaining rules to h, and sends it. The response has no Request, and
+// its body no cap. That body can be read until lasting ends, which may be later than ctx.
+func (g *Guard) send(ctx, lasting context.Context, h *hop) (*http.Response, *Failure) {
 	addresses, f := g.resolve(ctx, h.origin)
 	if f == nil {
 		f = g.consult(ctx, h.request)
+	}
+	if f == nil {
+		f = g.policy.addPublicHeaders(ctx, h.request)
 	}
 	if ctx.Err() != nil {
 		return nil, explain(ctx.Err())
@@ -91,13 +97,16 @@ func (g *Guard) send(ctx context.Context, h *hop) (*http.Response, *Failure) {
 	if f != nil {
 		return nil, f
 	}
-	req := h.request.Clone(context.WithValue(ctx, routeKey{}, route{addresses, ctx}))
+	req := h.request.Clone(context.WithValue(lasting, routeKey{}, route{addresses, ctx}))
 	g.policy.completeHeaders(req.Header, h.origin)
 	resp, err := g.transport.RoundTrip(req)
 	if err != nil {
 		return nil, explain(err)
 	}
-	filtered, f := g.filter(resp)
+	var filtered *http.Response
+	_ = share.Do(ctx, func(*share.Shift) { // it spends nothing, so it is not stopped
+		filtered, f = g.filter(lasting, resp) //nolint:bodyclose // the caller closes it
+	})
 	if f != nil {
 		resp.Body.Close()
 	}
@@ -123,7 +132,7 @@ func (g *Guard) resolve(ctx context.Context, o origin) ([]netip.AddrPort, *Failu
 		}
 		addresses = append(addresses, netip.AddrPortFrom(addr.Unmap(), o.port))
 	}
-	return addresses[:min(len(addresses), maxAddresses)], nil
+	return interleave(addresses)[:min(len(addresses), maxAddresses)], nil
 }
 
 // consult asks Check about a copy of req.
@@ -148,50 +157,4 @@ func (g *Guard) consult(ctx context.Context, req *http.Request) *Failure {
 	f := refuse(codeCheck, "Net.Check refused it.", "the request to %s was refused by the host's policy", req.URL.Host)
 	f.Cause = err
 	return f
-}
-
-// dial ignores the name that net/http asks for, which is never resolved again.
-func (g *Guard) dial(ctx context.Context, _, _ string) (net.Conn, error) {
-	r, _ := ctx.Value(routeKey{}).(route)
-	err := errors.New("no address has been checked")
-	for i, to := range r.addresses {
-		timeout := fallbackTimeout
-		if i == len(r.addresses)-1 {
-			timeout = connectTimeout
-		}
-		var conn net.Conn
-		if conn, err = g.dialOne(r.request, to, timeout); err == nil {
-			return &ownedConn{conn, context.AfterFunc(g.life, func() { conn.Close() })}, nil
-		}
-		if r.request.Err() != nil {
-			return nil, r.request.Err()
-		}
-	}
-	if f := explain(err); f.Timeout() {
-		return nil, f
-	}
-	return nil, fail("ECONNREFUSED", "the server could not be reached", err)
-}
-
-func (g *Guard) dialOne(ctx context.Context, to netip.AddrPort, timeout time.Duration) (conn net.Conn, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	err = hook.Guard(func() (err error) {
-		if conn, err = g.policy.dial(ctx, to); conn == nil && err == nil {
-			return errors.New("the Dial hook returned no connection")
-		}
-		return err
-	})
-	return conn, err
-}
-
-// An ownedConn is closed when its Guard's life ends, whatever state it is in.
-type ownedConn struct {
-	net.Conn
-	disown func() bool
-}
-
-func (c *ownedConn) Close() error {
-	c.disown()
-	return c.Conn.Close()
 }

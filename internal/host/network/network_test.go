@@ -10,6 +10,7 @@ import (
 	"html"
 	"math/rand/v2"
 	"net"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -41,7 +42,7 @@ func try(t testing.TB, call *wire.Call) (*trial, error) {
 			return nil, errors.New("this stub never connects")
 		},
 	}, t.Fatalf)
-	s := NewService(policy, 1, 16, func(e broker.Event) { tr.events = append(tr.events, e) })
+	s := NewService(policy, 1, 16, broker.NewAllowance(16), func(e broker.Event) { tr.events = append(tr.events, e) })
 	defer s.Close()
 	task, err := s.Call(call)
 	if err == nil {
@@ -185,12 +186,12 @@ func TestScrubFindsEncodedSecrets(t *testing.T) {
 		strings.ToUpper, func(s string) string { return hex.EncodeToString([]byte(s)) },
 		in64(base64.StdEncoding, ""), in64(base64.StdEncoding, "a"), in64(base64.URLEncoding, "ab"),
 	}, escapes...)
-	s := newScrubber([]string{testSecret})
+	s := Compile(Config{Headers: map[string]http.Header{"example.com": {"X-Key": {testSecret}}}}, nil)
 	for _, inner := range encodings {
 		for _, outer := range escapes {
 			echo := outer(inner(testSecret))
-			got := s.text("%41\\/ " + echo + " &amp;End")
-			if rest, ok := strings.CutPrefix(got, "%41\\/ "); !ok || !strings.HasSuffix(rest, " &amp;End") || !strings.Contains(rest, redacted) || len(rest) > 36 {
+			got := s.scrub("%41\\/ " + echo + " &amp;End")
+			if rest, ok := strings.CutPrefix(got, "%41\\/ "); !ok || !strings.HasSuffix(rest, " &amp;End") || !strings.Contains(rest, "[REDACTED]") || len(rest) > 36 {
 				t.Errorf("%s became %s", echo, got)
 			}
 		}
@@ -212,19 +213,10 @@ func TestSecretsIn(t *testing.T) {
 
 func FuzzScrub(f *testing.F) {
 	f.Add(`%2\u00`, `&#x4;\`)
-	s := newScrubber([]string{testSecret})
+	s := Compile(Config{Headers: map[string]http.Header{"example.com": {"X-Key": {testSecret}}}}, nil)
 	f.Fuzz(func(t *testing.T, before, after string) {
-		if got := s.text(before + testSecret + after); strings.Contains(got, testSecret) {
+		if got := s.scrub(before + testSecret + after); strings.Contains(got, testSecret) {
 			t.Errorf("the secret is left in %q", got)
 		}
 	})
-}
-
-func BenchmarkScrub(b *testing.B) {
-	s := newScrubber(secretsIn("Authorization", "Bearer 0123456789abcdefghijklmnopqrstuv"))
-	body := []byte(strings.Repeat(`{"id":12345,"name":"A \"quoted\" name","url":"https://example.com/a%20b"},`, 14000))
-	b.SetBytes(int64(len(body)))
-	for b.Loop() {
-		s.bytes(body)
-	}
 }

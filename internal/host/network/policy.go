@@ -8,15 +8,18 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"maps"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -30,6 +33,7 @@ type Config struct {
 	AllowRanges   []netip.Prefix
 	Headers       map[string]http.Header
 	Check         func(context.Context, *http.Request) error
+	PublicHeaders func(ctx context.Context, method string, u *url.URL) (http.Header, error)
 	LookupIP      func(ctx context.Context, host string) ([]netip.Addr, error)
 	Dial          func(context.Context, netip.AddrPort) (net.Conn, error)
 	TLS           *tls.Config
@@ -44,8 +48,10 @@ type Policy struct {
 	ranges        []netip.Prefix
 	credentials   []credential // the most specific last
 	secrets       []string
+	echoes        *redact.Redactor // removes secrets from responses
 
 	check  func(context.Context, *http.Request) error
+	public func(context.Context, string, *url.URL) (http.Header, error)
 	lookup func(context.Context, string) ([]netip.Addr, error)
 	dial   func(context.Context, netip.AddrPort) (net.Conn, error)
 	tls    *tls.Config
@@ -63,7 +69,7 @@ var ordinaryMethods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", 
 func Compile(c Config, problem func(format string, args ...any)) *Policy {
 	p := &Policy{
 		methods: ordinaryMethods, allowHTTP: c.AllowHTTP, allowLoopback: c.AllowLoopback,
-		check: c.Check, lookup: c.LookupIP, dial: c.Dial, tls: c.TLS.Clone(),
+		check: c.Check, public: c.PublicHeaders, lookup: c.LookupIP, dial: c.Dial, tls: c.TLS.Clone(),
 	}
 	if p.lookup == nil {
 		p.lookup = systemLookup
@@ -105,6 +111,7 @@ func Compile(c Config, problem func(format string, args ...any)) *Policy {
 		p.ranges = append(p.ranges, unmapPrefix(prefix))
 	}
 	p.compileCredentials(c.Headers, problem)
+	p.echoes = redact.New(redact.Config{Secrets: p.secrets, Echoes: true})
 	return p
 }
 
@@ -132,6 +139,33 @@ func (p *Policy) compileCredentials(headers map[string]http.Header, problem func
 		p.credentials = append(p.credentials, credential{rule, header})
 	}
 	slices.SortStableFunc(p.credentials, func(a, b credential) int { return cmp.Compare(a.specificity(), b.specificity()) })
+}
+
+// minSecret keeps a value such as "2" or "true" from being cut out of every body.
+const minSecret = 6
+
+// secretsIn returns a header's value, and the parts of it that a server might
+// echo on their own.
+func secretsIn(key, value string) []string {
+	value = strings.TrimSpace(value)
+	parts := []string{value}
+	if key == "Cookie" {
+		for cookie := range strings.SplitSeq(value, ";") {
+			_, content, _ := strings.Cut(cookie, "=")
+			parts = append(parts, strings.Trim(content, `" `))
+		}
+	} else if scheme, token, ok := strings.Cut(value, " "); ok {
+		token = strings.TrimSpace(token)
+		basic := strings.EqualFold(scheme, "Basic")
+		if key == "Authorization" || basic || strings.EqualFold(scheme, "Bearer") {
+			parts = append(parts, token)
+		}
+		if plain, err := base64.StdEncoding.DecodeString(token); basic && err == nil {
+			user, password, _ := strings.Cut(string(plain), ":")
+			parts = append(parts, string(plain), cmp.Or(password, user)) // a key is often sent as the user
+		}
+	}
+	return slices.DeleteFunc(parts, func(s string) bool { return len(s) < minSecret })
 }
 
 // Secrets returns the values of Headers, and the credentials inside them.

@@ -1,34 +1,30 @@
 package network
 
 import (
-	"bufio"
-	"bytes"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
+	"context"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
+
+	"github.com/sandbox/sandbox/internal/host/redact"
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
-// compressionSlack is how much a compressed body may exceed the limit, so that
-// a stream that inflates to nothing has an end too.
-const compressionSlack = 64 << 10
+// chunkSize is how much of a body is read, inflated or searched at a time.
+const chunkSize = 32 << 10
 
-// filter returns a response that has no secret in it, and whose body is inflated
-// and capped. Location is scrubbed like any header, so a redirect cannot carry a
-// secret onward.
-func (g *Guard) filter(resp *http.Response) (*http.Response, *Failure) {
+// filter returns a response that has no secret in it, and whose body is inflated.
+// Location is scrubbed like any header, so a redirect cannot carry a secret onward.
+func (g *Guard) filter(ctx context.Context, resp *http.Response) (*http.Response, *Failure) {
 	if resp.StatusCode < http.StatusOK {
 		return nil, fail("EPROTO", "the server tried to switch protocols", nil)
 	}
 	header := make(http.Header, len(resp.Header))
 	for name, values := range resp.Header {
-		if isToken(name) && g.scrubber.text(name) == name {
+		if isToken(name) && g.policy.scrub(name) == name {
 			for _, value := range values {
-				header[name] = append(header[name], g.scrubber.text(value))
+				header[name] = append(header[name], g.policy.scrub(value))
 			}
 		}
 	}
@@ -36,111 +32,92 @@ func (g *Guard) filter(resp *http.Response) (*http.Response, *Failure) {
 		return nil, largeHeaders("response")
 	}
 	out := &http.Response{
-		Status: g.scrubber.text(resp.Status), StatusCode: resp.StatusCode, Header: header,
+		Status: g.policy.scrub(resp.Status), StatusCode: resp.StatusCode, Header: header,
 		Proto: resp.Proto, ProtoMajor: resp.ProtoMajor, ProtoMinor: resp.ProtoMinor,
 		Body: http.NoBody, ContentLength: resp.ContentLength, Close: resp.Close, TLS: resp.TLS,
 	}
 	if resp.Body == http.NoBody {
 		return out, nil
 	}
-	encoding := strings.ToLower(strings.Join(resp.Header.Values("Content-Encoding"), ","))
-	if encoding != "" && encoding != "identity" {
+	out.Body = resp.Body
+	secrets := g.policy.echoes.HasSecrets()
+	codings, known := parseCodings(resp.Header)
+	// An encoding that is not undone could hide a secret.
+	if out.Uncompressed = len(codings) > 0 && (known || secrets); out.Uncompressed {
 		header.Del("Content-Encoding")
 		header.Del("Content-Length")
-		out.Uncompressed = true
+		out.Body, out.ContentLength = &inflater{ctx: ctx, guard: g, raw: resp.Body, codings: codings}, -1
 	}
-	if out.Uncompressed || len(g.scrubber) > 0 {
+	if secrets {
 		out.ContentLength = -1
+		out.Body = &scrubber{ctx: ctx, ReadCloser: out.Body, sieve: g.policy.echoes.NewSieve(), even: out.Uncompressed && !isLive(header)}
 	}
-	out.Body = &body{resp.Body, sync.OnceValues(func() (io.Reader, error) { return g.openBody(resp, encoding) })}
 	return out, nil
 }
 
-// A body does no work until it is read, which that of a redirect never is.
-type body struct {
-	io.Closer
-	open func() (io.Reader, error)
+// isLive reports whether a response is of a type that is sent as things happen.
+func isLive(header http.Header) bool {
+	kind, _, _ := strings.Cut(strings.ToLower(header.Get("Content-Type")), ";")
+	kind = strings.TrimSpace(kind)
+	return kind == "text/event-stream" || kind == "application/x-ndjson"
 }
 
-func (b *body) Read(p []byte) (n int, err error) {
-	r, err := b.open()
-	if err != nil {
-		return 0, explain(err)
-	}
-	if n, err = r.Read(p); err != nil && !errors.Is(err, io.EOF) {
-		return n, explain(err)
-	}
-	return n, err
+// A scrubber removes secrets from a body. What its sieve holds when the body is cut
+// off is never given out: it could be most of a secret.
+type scrubber struct {
+	io.ReadCloser
+	ctx   context.Context
+	sieve *redact.Sieve
+	// even has it read whole chunks. Where an inflater pauses shows how well the text
+	// was compressed, and so whether a guess that was echoed repeats a secret.
+	even  bool
+	clean string
+	err   error
 }
 
-func (g *Guard) openBody(resp *http.Response, encoding string) (io.Reader, error) {
-	tooLarge := g.largeBody("response")
-	if resp.ContentLength > g.maxBody+compressionSlack {
-		return nil, tooLarge
+func (s *scrubber) Read(p []byte) (int, error) {
+	for s.clean == "" && s.err == nil && len(p) > 0 {
+		s.refill(p[:min(len(p), chunkSize)])
 	}
-	inflated, err := inflate(&cappedReader{resp.Body, g.maxBody + compressionSlack, tooLarge}, encoding)
-	if err != nil {
-		return nil, err
+	if s.clean == "" {
+		return 0, s.err
 	}
-	capped := &cappedReader{inflated, g.maxBody, tooLarge}
-	if len(g.scrubber) == 0 {
-		return capped, nil
-	}
-	// Nothing of a body that is cut off is given out: it could end in most of a secret.
-	data, err := io.ReadAll(capped)
-	if err != nil {
-		return nil, err
-	}
-	if data = g.scrubber.bytes(data); int64(len(data)) > g.maxBody {
-		return nil, tooLarge
-	}
-	return bytes.NewReader(data), nil
+	n := copy(p, s.clean)
+	s.clean = s.clean[n:]
+	return n, nil
 }
 
-func (g *Guard) largeBody(of string) *Failure {
-	f := refuse(codeSize, "Transfer less at a time.", "the %s body is over the limit of %d bytes", of, g.maxBody)
-	if f.Limit = g.bodyLimit; f.Limit != "" {
-		f.Hint = "Transfer less at a time, or raise Limits." + f.Limit + "."
+func (s *scrubber) refill(buffer []byte) {
+	n := 0
+	for s.err == nil && (n == 0 || s.even && n < len(buffer)) {
+		var more int
+		more, s.err = s.ReadCloser.Read(buffer[n:])
+		n += more
 	}
-	return f
+	ended := errors.Is(s.err, io.EOF)
+	if s.even && s.err != nil && !ended {
+		return
+	}
+	if err := share.Do(s.ctx, func(shift *share.Shift) { s.clean = s.sieve.Write(shift, string(buffer[:n]), ended) }); err != nil {
+		s.clean, s.err = "", err
+	}
 }
 
-// inflate refuses an encoding that it does not know, which could hide a secret.
-func inflate(r io.Reader, encoding string) (io.Reader, error) {
-	if encoding == "" || encoding == "identity" {
-		return r, nil
+// A cappedBody is what a Go client reads. Its errors are *Failure.
+type cappedBody struct{ io.ReadCloser }
+
+func (b cappedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err == nil || errors.Is(err, io.EOF) {
+		return n, err
 	}
-	buffered := bufio.NewReader(r)
-	start, err := buffered.Peek(2)
-	switch {
-	case len(start) == 0 && errors.Is(err, io.EOF):
-		return buffered, nil
-	case err != nil:
-		return nil, err
-	case encoding == "gzip" || encoding == "x-gzip":
-		return gzip.NewReader(buffered)
-	case encoding == "deflate" && start[0]&0x0f == 8:
-		return zlib.NewReader(buffered)
-	case encoding == "deflate": // some servers leave out the zlib header
-		return flate.NewReader(buffered), nil
+	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return n, refuse(codeSize, "Transfer less at a time.", "the response body is over the limit of %d bytes", over.Limit)
 	}
-	return nil, fail("ERR_NET_ENCODING", "the response has a Content-Encoding other than gzip or deflate, which is not supported", nil)
+	return n, explain(err)
 }
 
-// A cappedReader fails, where io.LimitReader would end quietly.
-type cappedReader struct {
-	r    io.Reader
-	left int64
-	err  error
-}
-
-func (c *cappedReader) Read(p []byte) (int, error) {
-	if c.left < 0 {
-		return 0, c.err
-	}
-	n, err := c.r.Read(p[:min(int64(len(p)), c.left+1)])
-	if c.left -= int64(n); c.left < 0 {
-		return n - 1, c.err
-	}
-	return n, err
+func (p *Policy) scrub(text string) string {
+	text, _ = p.echoes.Text(text)
+	return text
 }

@@ -1,193 +1,220 @@
 package network
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"maps"
-	"net/http"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
+const (
+	// maxOpen bounds the requests of a run that have a body in progress between calls.
+	maxOpen = 64
+	// A worker has few calls, so one that waits for a silent server is answered with
+	// nothing after longWait, and after shortWait if half of them are waiting so.
+	longWait  = time.Second
+	shortWait = 20 * time.Millisecond
+)
+
 type service struct {
 	guard    *Guard
 	close    context.CancelFunc
-	limit    int
 	requests *broker.Allowance
+	streamed *broker.Allowance
 	report   func(broker.Event)
+	waiting  atomic.Int32 // calls
+
+	mu   sync.Mutex
+	open map[int]*fetch // by handle; nil once the run is over
 }
 
-// NewService returns the service that answers one run's fetches. It calls report
-// once for each hop or refusal, before it answers.
-func NewService(p *Policy, netRequests int, dataSize int64, report func(broker.Event)) broker.Service {
+// NewService returns the service that answers one run's fetches. It calls report once
+// for each hop or refusal: for a request's last hop, when its body has ended or is closed.
+func NewService(p *Policy, netRequests int, dataSize int64, streamed *broker.Allowance, report func(broker.Event)) broker.Service {
 	life, cancel := context.WithCancel(context.Background())
 	guard := NewGuard(life, p, dataSize)
-	guard.bodyLimit = "DataSize"
-	return &service{guard, cancel, max(netRequests, 0), broker.NewAllowance(int64(netRequests)), report}
+	guard.windows = new(atomic.Int64)
+	guard.windows.Store(maxWindows)
+	return &service{
+		guard: guard, close: cancel, requests: broker.NewAllowance(int64(netRequests)), streamed: streamed, report: report,
+		open: map[int]*fetch{},
+	}
 }
 
 func (s *service) Close() int {
+	s.mu.Lock()
+	open := s.open
+	s.open = nil
+	s.mu.Unlock()
+	for _, handle := range slices.Sorted(maps.Keys(open)) {
+		open[handle].end(nil)
+	}
 	s.close()
 	s.guard.CloseIdleConnections()
 	return int(s.requests.Used())
 }
 
-// A fetch is one call of a script, with all its redirects.
-type fetch struct {
-	*service
-	mode    wire.RedirectMode
-	body    []byte
-	request *http.Request // the present hop, before it is normalised
-	event   broker.Event  // likewise
+func describeMethod(method string) string {
+	if isToken(method) && len(method) <= wire.MaxMethod {
+		return method
+	}
+	return "fetch"
+}
+
+func decode(c *wire.Call) (*wire.FetchRequest, error) {
+	args := new(wire.FetchRequest)
+	switch err := wire.Unmarshal(c.Args, args); {
+	case err != nil:
+		return nil, err
+	case args.Redirect < wire.RedirectFollow || args.Redirect > wire.RedirectError:
+		return nil, errors.New("an unknown redirect mode")
+	case args.Op < wire.FetchSend || args.Op > wire.FetchClose:
+		return nil, errors.New("an unknown network operation")
+	case args.Op != wire.FetchSend && len(c.Body) > 0 && (args.Op != wire.FetchWrite || len(c.Body) > wire.MaxUploadChunk):
+		return nil, errors.New("a body that its network operation cannot have")
+	}
+	return args, nil
 }
 
 func (s *service) Call(c *wire.Call) (broker.Task, error) {
-	var args wire.FetchRequest
-	if err := wire.Unmarshal(c.Args, &args); err != nil {
+	args, err := decode(c)
+	if err != nil {
 		return nil, err
 	}
-	if args.Redirect < wire.RedirectFollow || args.Redirect > wire.RedirectError {
-		return nil, errors.New("an unknown redirect mode")
+	if args.Op <= wire.FetchUpload {
+		return s.start(c, args), nil
 	}
-	f := &fetch{service: s, mode: args.Redirect, body: c.Body}
-	// The first hop is judged here, so that requests are counted in the script's order.
-	first, failure := f.begin(&args)
-	if failure != nil {
-		return func(context.Context) broker.Answer { return f.failed(failure) }, nil
-	}
-	return func(ctx context.Context) broker.Answer { return f.run(ctx, first) }, nil
-}
-
-func (f *fetch) begin(args *wire.FetchRequest) (*hop, *Failure) {
-	f.event = broker.Event{Service: wire.Network, Op: "fetch"}
-	if isToken(args.Method) && len(args.Method) <= wire.MaxMethod {
-		f.event.Op = args.Method
-	}
-	u, failure := parseURL(args.URL)
-	if failure != nil {
-		return nil, failure
-	}
-	f.event.Target = describeURL(u)
+	s.mu.Lock()
+	f := s.open[args.Handle]
+	s.mu.Unlock()
 	switch {
-	case args.HeadersOmitted:
-		return nil, largeHeaders("request")
-	case args.OmittedBodySize != 0 || int64(len(f.body)) > f.guard.maxBody:
-		return nil, f.guard.largeBody("request")
+	case f == nil: // it may have ended while the call was on its way
+		return answered(fail("ERR_NET_CLOSED", "the request is closed", nil).answer()), nil
+	case args.Op == wire.FetchClose:
+		return answered(f.end(nil)), nil
+	case args.Op == wire.FetchWrite && f.upload != nil:
+		return f.alone(&f.upload.busy, func(context.Context) broker.Answer { return f.write(c.Body) })
+	case args.Op == wire.FetchAwait && f.upload != nil && !f.download.announced.Load():
+		return f.alone(&f.download.busy, f.await)
+	case args.Op == wire.FetchRead && f.download.announced.Load():
+		return f.alone(&f.download.busy, func(context.Context) broker.Answer { return f.read(args.Whole) })
 	}
-	header := http.Header{}
-	for _, h := range args.Headers {
-		header.Add(h.Name, h.Value)
-	}
-	if header["Accept"] == nil && len(args.Headers) < wire.MaxHeaders {
-		header.Set("Accept", "*/*")
-	}
-	return f.admit(&http.Request{Method: args.Method, URL: u, Header: header})
+	return nil, errors.New("a network operation out of turn")
 }
 
-// admit makes req the present hop, judges it and counts it.
-func (f *fetch) admit(req *http.Request) (*hop, *Failure) {
-	f.request = req
-	if body := f.body; len(body) > 0 {
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	}
-	h, failure := f.guard.policy.admit(req)
-	if failure == nil && !f.requests.Take(1) {
-		failure = refuse(codeCount, "Make fewer requests, or raise Limits.NetRequests.", "the limit of %d network requests is spent", f.limit)
-		failure.Limit = "NetRequests"
-	}
-	return h, failure
-}
-
-func (f *fetch) run(ctx context.Context, h *hop) broker.Answer {
-	for {
-		start := time.Now()
-		resp, body, failure := f.exchange(ctx, h) //nolint:bodyclose // exchange has closed it
-		if f.event.Duration = time.Since(start); failure != nil {
-			return f.failed(failure)
+// start judges the first hop at once, so that requests are counted in the script's order.
+func (s *service) start(c *wire.Call, args *wire.FetchRequest) broker.Task {
+	f := &fetch{service: s, handle: c.ID, mode: args.Redirect, once: args.Once, kept: args.Kept, body: c.Body, arrived: make(chan struct{})}
+	if args.Op == wire.FetchUpload {
+		// Check may read the body, and nothing may be sent before it has.
+		if s.guard.policy.check != nil {
+			return answered(reply(&wire.FetchResponse{Open: false}, nil))
 		}
-		f.report(f.event)
-		if !f.follows(resp) {
-			return f.answer(h, resp, body)
+		f.upload, f.once = newUpload(), true
+	}
+	first, failure := f.begin(args)
+	return func(ctx context.Context) broker.Answer {
+		f.ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+		defer context.AfterFunc(ctx, func() { f.end(nil) })()
+		if failure == nil && f.upload != nil && !s.keep(f) {
+			failure = tooManyOpen()
 		}
-		if h, failure = f.redirect(resp); failure != nil {
-			return f.failed(failure)
+		switch {
+		case failure != nil:
+			f.began = time.Now()
+			close(f.arrived)
+			return f.end(failure)
+		case f.upload != nil:
+			context.AfterFunc(f.ctx, f.upload.cut)
+			go f.travel(f.ctx, first)
+			return reply(&wire.FetchResponse{Open: true}, nil)
 		}
+		f.travel(ctx, first)
+		answer := f.announce()
+		answer.Counts[0] = f.hops
+		return answer
 	}
 }
 
-// exchange sends h, and reads the body unless a redirect is to be followed.
-func (f *fetch) exchange(ctx context.Context, h *hop) (*http.Response, []byte, *Failure) {
-	resp, failure := f.guard.send(ctx, h)
-	if failure != nil {
-		return nil, nil, failure
+// alone returns task as the only one of its kind on f. To abort it is to close f.
+func (f *fetch) alone(busy *atomic.Bool, task broker.Task) (broker.Task, error) {
+	if busy.Swap(true) {
+		return nil, errors.New("two calls at once for one body")
 	}
-	defer resp.Body.Close()
-	resp.Request, f.event.Status = f.request, resp.StatusCode
-	if f.mode == wire.RedirectError && isRedirect(resp.StatusCode) {
-		return nil, nil, fail("ERR_NET_UNEXPECTED_REDIRECT", "unexpected redirect", nil)
-	}
-	if f.follows(resp) || resp.Body == http.NoBody {
-		return resp, nil, nil
-	}
-	body, err := io.ReadAll(resp.Body)
-	if f.event.Bytes = int64(len(body)); err != nil {
-		return nil, nil, explain(err)
-	}
-	if resp.Header["Content-Length"] != nil { // scrubbing may have changed it
-		resp.Header.Set("Content-Length", strconv.Itoa(len(body)))
-	}
-	return resp, body, nil
+	return func(ctx context.Context) broker.Answer {
+		defer busy.Store(false)
+		defer context.AfterFunc(ctx, func() { f.end(nil) })()
+		return task(ctx)
+	}, nil
 }
 
-func isRedirect(status int) bool {
-	return status == 301 || status == 302 || status == 303 || status == 307 || status == 308
+// keep lets later calls find f, and reports whether there was room.
+func (s *service) keep(f *fetch) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open[f.handle] == nil && (s.open == nil || len(s.open) >= maxOpen || f.ctx.Err() != nil) {
+		return false
+	}
+	s.open[f.handle] = f
+	return true
 }
 
-func (f *fetch) follows(resp *http.Response) bool {
-	return f.mode == wire.RedirectFollow && isRedirect(resp.StatusCode) && resp.Header["Location"] != nil
+func (s *service) forget(f *fetch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.open, f.handle)
 }
 
-// redirect makes the hop that resp asks for, by the rules of the Fetch standard.
-func (f *fetch) redirect(resp *http.Response) (*hop, *Failure) {
-	method, header := f.request.Method, f.request.Header.Clone()
-	if resp.StatusCode <= 302 && method == http.MethodPost || resp.StatusCode == 303 && method != http.MethodHead {
-		method, f.body = http.MethodGet, nil
-		maps.DeleteFunc(header, func(key string, _ []string) bool { return strings.HasPrefix(key, "Content-") })
+// patience says when a call is to stop waiting for a server. done must follow.
+func (s *service) patience() (over <-chan time.Time, done func()) {
+	wait := longWait
+	if s.waiting.Add(1) > wire.MaxCalls/2 {
+		wait = shortWait
 	}
-	f.event = broker.Event{Service: wire.Network, Op: method}
-	location, failure := parseURL(resp.Header.Get("Location"))
-	if failure != nil {
-		return nil, failure
-	}
-	u := f.request.URL.ResolveReference(location)
-	f.event.Target = describeURL(u)
-	return f.admit(&http.Request{Method: method, URL: u, Header: header, Response: resp})
+	return time.After(wait), func() { s.waiting.Add(-1) }
 }
 
-func (f *fetch) answer(h *hop, resp *http.Response, body []byte) broker.Answer {
-	result := wire.FetchResponse{Status: resp.StatusCode}
-	_, result.StatusText, _ = strings.Cut(resp.Status, " ")
-	if f.request.Response != nil {
-		result.Location = h.request.URL.String()
-	}
-	for _, key := range slices.Sorted(maps.Keys(resp.Header)) {
-		for _, value := range resp.Header[key] {
-			result.Headers = append(result.Headers, wire.HTTPHeader{Name: strings.ToLower(key), Value: value})
-		}
-	}
-	return broker.Answer{Reply: wire.Reply{Result: wire.Marshal(&result), Body: body}}
+func answered(a broker.Answer) broker.Task {
+	return func(context.Context) broker.Answer { return a }
 }
 
-func (f *fetch) failed(failure *Failure) broker.Answer {
-	f.event.Fault, f.event.Limit = failure.Fault, failure.Limit
-	f.report(f.event)
-	return broker.Answer{Reply: wire.Reply{Fault: failure.Fault}, Limit: failure.Limit}
+func reply(result *wire.FetchResponse, body []byte) broker.Answer {
+	return broker.Answer{Reply: wire.Reply{Result: wire.Marshal(result), Body: body}}
+}
+
+func (f *Failure) answer() broker.Answer {
+	return broker.Answer{Reply: wire.Reply{Fault: f.Fault}, Limit: f.Limit}
+}
+
+func tooManyOpen() *Failure {
+	return refuse(codeBodies, "Read each response's body, or call response.body.cancel().", "the limit of %d open bodies is reached", maxOpen)
+}
+
+func (s *service) largeRequest() *Failure {
+	hint := `Send it as a stream, with duplex: "half", or raise Limits.DataSize.`
+	if s.guard.policy.check != nil {
+		hint = "Send less at a time, or raise Limits.DataSize: with Net.Check, a stream is held whole too."
+	}
+	return overLimit("DataSize", hint, "the request body is over the limit of %d bytes", s.guard.maxBody)
+}
+
+func (s *service) largeResponse() *Failure {
+	return overLimit("DataSize", "Read it as a stream, from response.body, or raise Limits.DataSize.",
+		"the response body is over the limit of %d bytes", s.guard.maxBody)
+}
+
+func streamsSpent() *Failure {
+	return overLimit("StreamSize", "Transfer less, or raise Limits.StreamSize.", "the run has streamed all the bytes that it may")
+}
+
+func overLimit(limit, hint, format string, args ...any) *Failure {
+	f := refuse(codeSize, hint, format, args...)
+	f.Limit = limit
+	return f
 }

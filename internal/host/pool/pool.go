@@ -3,20 +3,14 @@ package pool
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	// IdleTime is how long an unused worker is kept.
 	IdleTime = 30 * time.Second
-	// maxUsed bounds the workers that wait to be reused.
-	maxUsed = 16
-	// pauseAfter is how soon such a worker is stopped. It has run a script, so it
-	// is not trusted to stay idle; what it spends until then counts against its
-	// next job.
-	pauseAfter = 20 * time.Millisecond
 	// A spare is replaced when its run ends, so that the two do not compete. A long run
 	// is not waited for, least of all if it took the last spare.
 	refillAfter, refillLastAfter = 20 * time.Millisecond, 3 * time.Millisecond
@@ -34,6 +28,7 @@ type Pool[Key comparable] struct {
 	tasks   sync.WaitGroup // starts, and workers that have not been reaped
 
 	mu       sync.Mutex
+	gone     sync.Cond // a closed Tenant has lost a worker
 	closed   bool
 	takes    int
 	warm     bool // spares are wanted: not for a Pool that is used once
@@ -42,6 +37,7 @@ type Pool[Key comparable] struct {
 	live     int
 	spares   []*Worker
 	used     []*usedWorker[Key] // oldest first
+	weight   atomic.Int64       // of used; it is read without the lock
 	lastTake time.Time
 	janitor  *time.Timer
 	pauser   *time.Timer
@@ -54,58 +50,62 @@ type Pool[Key comparable] struct {
 	mixedAt   time.Time // when prepared modules last did harm
 }
 
-type usedWorker[Key comparable] struct {
-	*Worker
-	key    Key
-	since  time.Time
-	paused bool
-}
-
 // New returns a Pool that has started nothing.
 func New[Key comparable](backend Backend) *Pool[Key] {
 	p := &Pool[Key]{backend: backend, preparing: make(chan struct{}, 1)}
+	p.gone.L = &p.mu
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
 
-// Take returns a worker, which must be given to Release or Discard. modules are
-// those that its scripts may import.
-func (p *Pool[Key]) Take(ctx context.Context, key Key, modules map[string]string) (*Worker, error) {
+// A Need describes the runs that a worker is taken for.
+type Need struct {
+	Tenant *Tenant
+	// Modules are those that its scripts may import.
+	Modules map[string]string
+	// Packages is comparable, and the same for needs that have the same Config.Packages.
+	Packages any
+	Memory   int64
+}
+
+// Take returns a worker, which must be given to Release or Discard.
+func (p *Pool[Key]) Take(ctx context.Context, key Key, need Need) (*Worker, error) {
 	p.mu.Lock()
+	if need.Tenant.isClosed() {
+		p.mu.Unlock()
+		return nil, ErrClosed
+	}
 	p.takes++
 	p.warm = p.warm || p.takes > 1
 	p.lastTake = time.Now()
-	w := p.takeUsed(key)
-	if w == nil && p.warm {
+	if u := p.takeUsed(key); u != nil {
+		p.mu.Unlock()
+		return u.resume(), nil
+	}
+	if p.warm {
 		wait := refillAfter
 		if len(p.spares) <= 1 {
 			wait = refillLastAfter
 		}
 		time.AfterFunc(wait, p.refill)
 	}
+	p.count(need.Tenant, 1)
+	w := p.takeSpare(need)
 	if w == nil {
-		if w = p.takeSpare(modules); w == nil {
-			p.missedAt = p.lastTake
-		}
+		p.missedAt = p.lastTake
 	}
 	p.mu.Unlock()
-	if w != nil {
-		return w, nil
-	}
-	return p.startFor(ctx)
-}
-
-func (p *Pool[Key]) takeUsed(key Key) *Worker {
-	for i, u := range slices.Backward(p.used) {
-		if u.key == key {
-			p.used = slices.Delete(p.used, i, i+1)
-			if u.paused {
-				_ = u.Pause(false) // a worker that has died is noticed when it is given the job
-			}
-			return u.Worker
+	if w == nil {
+		var err error
+		if w, err = p.startFor(ctx); err != nil {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.count(need.Tenant, -1)
+			return nil, err
 		}
 	}
-	return nil
+	w.tenant = need.Tenant
+	return w, nil
 }
 
 // start starts a worker, for which the caller has added a task.
@@ -194,42 +194,6 @@ func (p *Pool[Key]) keepSpare(w *Worker) {
 	}
 }
 
-// Release takes back a worker that may run another job for key.
-func (p *Pool[Key]) Release(w *Worker, key Key) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		go p.end(w)
-		return
-	}
-	p.schedulePause(pauseAfter)
-	if p.used = append(p.used, &usedWorker[Key]{Worker: w, key: key, since: time.Now()}); len(p.used) > maxUsed {
-		go p.end(p.used[0].Worker)
-		p.used = slices.Delete(p.used, 0, 1)
-	}
-	p.scheduleSweep()
-}
-
-// schedulePause stops the used workers as they come due. They share a timer, since
-// setting one for each run would wake a thread each time.
-func (p *Pool[Key]) schedulePause(after time.Duration) {
-	if p.pauser != nil {
-		return
-	}
-	p.pauser = time.AfterFunc(after, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.pauser = nil
-		for _, u := range p.used {
-			if left := pauseAfter - time.Since(u.since); left > 0 {
-				p.schedulePause(left)
-			} else if !u.paused && u.Pause != nil {
-				u.paused = u.Pause(true) == nil
-			}
-		}
-	})
-}
-
 // Discard ends a worker. A Pool that has been used only once waits for it, so
 // that nothing is left behind; others do not make the caller wait.
 func (p *Pool[Key]) Discard(w *Worker) {
@@ -250,6 +214,7 @@ func (p *Pool[Key]) end(w *Worker) {
 	_, _ = w.End()
 	p.mu.Lock()
 	p.live--
+	p.count(w.tenant, -1)
 	p.mu.Unlock()
 	p.tasks.Done()
 }
@@ -260,20 +225,17 @@ func (p *Pool[Key]) scheduleSweep() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.janitor = nil
-			if p.sweep(time.Now().Add(-IdleTime)); len(p.spares)+len(p.used) > 0 {
+			if p.sweep(time.Now()); len(p.spares)+len(p.used) > 0 {
 				p.scheduleSweep()
 			}
 		})
 	}
 }
 
-// sweep ends the workers that have not been wanted since cutoff.
-func (p *Pool[Key]) sweep(cutoff time.Time) {
-	for len(p.used) > 0 && !p.used[0].since.After(cutoff) {
-		go p.end(p.used[0].Worker)
-		p.used = slices.Delete(p.used, 0, 1)
-	}
-	if !p.lastTake.After(cutoff) {
+// sweep ends the workers that have not been wanted for too long, or all if the pool is closed.
+func (p *Pool[Key]) sweep(now time.Time) {
+	p.endUsed(func(u *usedWorker[Key]) bool { return p.closed || !u.until.After(now) })
+	if p.closed || now.Sub(p.lastTake) >= IdleTime {
 		for _, w := range p.spares {
 			go p.end(w)
 		}

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sandbox/sandbox/internal/host/watch"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // A spare that has time to wait is asked to prepare: it runs throwaway scripts, and
 // compiles the modules that runs have lately imported. One prepares at a time, and is
-// not handed out meanwhile, so no run waits or pays for it.
+// not handed out meanwhile, so no run waits for it. Each module's compilation is metered,
+// and charged to the run that imports it.
 
 const (
 	prepareAfter = 2 * time.Millisecond
@@ -19,34 +21,54 @@ const (
 	calmAfter = 100 * time.Millisecond
 	// wantedFor is for how many runs after its last import a module is prepared.
 	wantedFor = 8
-	// maxPrepared bounds the source that a spare compiles, and so its memory.
-	maxPrepared = 1 << 20
+	// MaxPrepared bounds the source that a spare compiles, and so its memory.
+	MaxPrepared = 1 << 20
+	// maxGroups bounds the groups of modules, each of which takes a collection to measure.
+	maxGroups = 64
 )
 
 type wantedModule struct {
-	wire.Module
+	Module
 	take int // when it was last imported
 }
 
 // Want says that coming runs are likely to import modules.
-func (p *Pool[Key]) Want(modules ...wire.Module) {
+func (p *Pool[Key]) Want(modules ...Module) {
+	named := map[string]bool{}
+	for _, m := range modules {
+		named[m.Name] = true
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.wanted = slices.DeleteFunc(p.wanted, func(w wantedModule) bool { return named[w.Name] || p.takes-w.take > wantedFor })
 	for _, m := range modules {
-		p.wanted = slices.DeleteFunc(p.wanted, func(w wantedModule) bool { return w.Name == m.Name || p.takes-w.take > wantedFor })
-		if len(m.Source) <= maxPrepared {
+		if len(m.Source) <= MaxPrepared {
 			p.wanted = append(p.wanted, wantedModule{m, p.takes})
 		}
 	}
 }
 
-// takeSpare returns a spare that holds no module but those in modules: a script that
-// escaped from the engine could read any other. Prepared spares come first.
-func (p *Pool[Key]) takeSpare(modules map[string]string) *Worker {
+// suits reports whether a spare may serve need. It must hold no other module, which a
+// script that escaped from the engine could read. And the peak of compiling them must be
+// within the budget: the kernel keeps only the highest, which would hide the run's own.
+func (w *Worker) suits(need Need) bool {
+	peak := w.Idle.PeakMemory - w.Idle.Memory
+	for _, m := range w.modules {
+		source, ok := need.Modules[m.Name]
+		if m.Packages == nil && (!ok || source != m.Source) || m.Packages != nil && m.Packages != need.Packages {
+			return false
+		}
+		peak += m.cost.Memory
+	}
+	return len(w.modules) == 0 || watch.Comfortable(peak, need.Memory)
+}
+
+// takeSpare returns a spare that suits need. Prepared spares come first.
+func (p *Pool[Key]) takeSpare(need Need) *Worker {
 	for len(p.spares) > 0 {
 		w := p.spares[0] // see prepareNext
 		p.spares = slices.Delete(p.spares, 0, 1)
-		if !slices.ContainsFunc(w.Modules, func(m wire.Module) bool { source, ok := modules[m.Name]; return !ok || source != m.Source }) {
+		if w.suits(need) {
 			return w
 		}
 		go p.end(w)
@@ -55,21 +77,28 @@ func (p *Pool[Key]) takeSpare(modules map[string]string) *Worker {
 	return nil
 }
 
-// missing returns the wanted modules that w lacks and has room for.
-func (p *Pool[Key]) missing(w *Worker) (modules []wire.Module) {
+// missing returns the wanted modules that w lacks and has room for, in groups.
+func (p *Pool[Key]) missing(w *Worker) (groups [][]Module) {
 	if time.Since(p.mixedAt) < IdleTime {
 		return nil
 	}
-	room := maxPrepared
-	for _, m := range w.Modules {
+	room, places := MaxPrepared, map[string]int{}
+	for _, m := range w.modules {
 		room -= len(m.Source)
 	}
 	for _, m := range p.wanted {
-		if p.takes-m.take <= wantedFor && len(m.Source) <= room && !w.Holds(m.Name) {
-			modules, room = append(modules, m.Module), room-len(m.Source)
+		if p.takes-m.take > wantedFor || len(m.Source) > room || w.modules[m.Name] != nil {
+			continue
 		}
+		i, ok := places[m.group()]
+		if !ok && w.groups+len(groups) >= maxGroups {
+			continue
+		} else if !ok {
+			i, places[m.group()], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i], room = append(groups[i], m.Module), room-len(m.Source)
 	}
-	return modules
+	return groups
 }
 
 func (p *Pool[Key]) unprepared(w *Worker) bool { return !w.prepared || p.missing(w) != nil }
@@ -130,29 +159,75 @@ func (p *Pool[Key]) prepareNext(ctx context.Context) bool {
 	return true
 }
 
-func (w *Worker) prepare(ctx context.Context, modules []wire.Module) error {
+func (w *Worker) prepare(ctx context.Context, modules [][]Module) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	w.prepared, w.Modules = true, append(w.Modules, modules...)
 	stop := context.AfterFunc(ctx, w.Stop)
-	var answer wire.Message
-	err := w.Out.Write(&wire.Prepare{Modules: modules})
+	if w.Pause != nil {
+		_ = w.Pause(false) // something else may have stopped it
+	}
+	w.prepared = true
+	err := w.compile(modules)
 	if err == nil {
-		answer, err = w.In.Read(0)
+		w.Idle, err = w.ask(&wire.Prepare{Step: wire.Rehearse})
 	}
 	if !stop() {
 		return ctx.Err()
 	}
-	if _, ok := answer.(*wire.Prepared); !ok && err == nil {
-		return wire.ErrProtocol
-	}
-	if err == nil && w.Meter != nil {
-		w.Idle, err = w.Meter()
-	}
 	return err
 }
 
-// Holds reports whether the worker has been given the named module.
-func (w *Worker) Holds(name string) bool {
-	return slices.ContainsFunc(w.Modules, func(m wire.Module) bool { return m.Name == name })
+// compile has the worker compile modules, and measures each group between two trims. Those also
+// keep the compiler's garbage out of the idle worker, where it would be room for the run.
+func (w *Worker) compile(groups [][]Module) error {
+	if len(groups) == 0 {
+		return nil
+	}
+	if w.modules == nil {
+		w.modules = map[string]*heldModule{}
+	}
+	before, err := w.ask(&wire.Prepare{Step: wire.Trim})
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		step, total := &wire.Prepare{Step: wire.Compile}, int64(0)
+		for _, m := range group {
+			step.Modules, total = append(step.Modules, m.Module), total+m.Weight()
+		}
+		began := time.Now()
+		compiled, err := w.ask(step)
+		if err != nil {
+			return err
+		}
+		cost := watch.Cost{CPU: compiled.CPU - before.CPU, PeakMemory: max(0, compiled.PeakSince(before)-before.Memory)}
+		if w.Meter == nil {
+			cost.Wall = time.Since(began)
+		}
+		after, err := w.ask(&wire.Prepare{Step: wire.Trim})
+		if err != nil {
+			return err
+		}
+		cost.Memory, before = max(0, after.Memory-before.Memory), after
+		for _, m := range group {
+			w.modules[m.Name] = &heldModule{Module: m, cost: cost.Share(m.Weight(), total)}
+		}
+		w.groups++
+	}
+	return nil
+}
+
+// ask has the worker take one step, and measures it afterwards.
+func (w *Worker) ask(step *wire.Prepare) (watch.Sample, error) {
+	if err := w.Out.Write(step); err != nil {
+		return watch.Sample{}, err
+	}
+	answer, err := w.In.Read(0)
+	if _, ok := answer.(*wire.Prepared); !ok && err == nil {
+		err = wire.ErrProtocol
+	}
+	if err != nil || w.Meter == nil {
+		return watch.Sample{}, err
+	}
+	return w.Meter()
 }

@@ -2,6 +2,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sandbox/sandbox/internal/host/files"
+	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/host/watch"
 	"github.com/sandbox/sandbox/internal/wire"
 )
@@ -27,47 +30,59 @@ const (
 
 var errSilent = errors.New("the worker did not answer within 20s")
 
-// A Handle is a started worker, as an isolation backend hands it over.
-type Handle struct {
+var release = sync.OnceValue(wire.Release)
+
+// Settings are the parts of a Worker that only the built-in backends set.
+type Settings struct {
+	Ready       func() error                  // called after the greeting
+	LimitMemory func(int64) error             // called before the first job
+	Unread      func() bool                   // whether the worker has left some of its input unread
+	CPU         func() (time.Duration, error) // see watch.Config
+	// Learn reports whether a start that ended in exit is worth trying again.
+	Learn      func(ctx context.Context, exit error) bool
+	Self       bool // the worker is the host's executable
+	UID, GID   int
+	Runs       int // how many jobs a worker may take
+	Spares     int
+	BestEffort bool
+	Require    wire.Layers
+	InProcess  bool
+}
+
+// A Backend starts a worker whose diagnostics go to stderr. It returns a new Worker
+// with the fields down to Settings filled in.
+type Backend func(ctx context.Context, stderr io.Writer) (*Worker, error)
+
+// A Worker that a Pool hands out has confined itself and waits for a job.
+type Worker struct {
 	Conn  io.ReadWriteCloser
 	Kill  func()
 	Wait  func() error
 	Meter func() (watch.Sample, error) // nil if the worker cannot be metered
 	Pause func(bool) error             // nil if it cannot be paused
 	Settings
-}
 
-// Settings are the parts of a Handle that only the built-in backends set.
-type Settings struct {
-	Ready       func() error      // called after the greeting
-	LimitMemory func(int64) error // called before the first job
-	Unread      func() bool       // whether the worker has left some of its input unread
-	UID, GID    int
-	Runs        int // how many jobs a worker may take
-	Spares      int
-	BestEffort  bool
-	Require     wire.Layers
-	InProcess   bool
-}
-
-// A Backend starts a worker whose diagnostics go to stderr.
-type Backend func(ctx context.Context, stderr io.Writer) (*Handle, error)
-
-// A Worker has confined itself and waits for a job.
-type Worker struct {
-	*Handle
 	In    *wire.Reader
 	Out   *wire.Writer
 	Hello wire.Hello
+	Born  watch.Sample // taken at its greeting
 	Idle  watch.Sample // taken before the first job
 	Last  watch.Sample // taken at the end of the previous job
 	Jobs  int          // how many it has been given
 	Clock watch.Clock
-	// Modules were given to it while it was a spare.
-	Modules []wire.Module
+	// Sources and Vault belong to the realm of a Session or a plugin's instance.
+	Sources *files.Sources
+	Vault   *redact.Vault
 
+	charging sync.Mutex
+	modules  map[string]*heldModule // given to it while it was a spare
+	groups   int                    // of them
+	paid     int64                  // the memory of those that jobs have used
+
+	guard    *guard // nil for a built-in backend
+	tenant   *Tenant
 	prepared bool
-	stderr   diagnostics
+	stderr   *diagnostics
 	killOnce sync.Once
 	closer   *time.Timer
 	endOnce  sync.Once
@@ -75,14 +90,22 @@ type Worker struct {
 }
 
 func start(ctx context.Context, backend Backend) (*Worker, error) {
+	w, err := startOnce(ctx, backend)
+	if failed, ok := errors.AsType[*StartError](err); ok && failed.learned {
+		return startOnce(ctx, backend)
+	}
+	return w, err
+}
+
+func startOnce(ctx context.Context, backend Backend) (*Worker, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	w := new(Worker)
-	var err error
-	if w.Handle, err = backend(ctx, &w.stderr); err != nil {
+	stderr := new(diagnostics)
+	w, err := backend(ctx, stderr)
+	if err != nil {
 		return nil, fmt.Errorf("cannot start a worker: %w", err)
 	}
-	w.In, w.Out = wire.NewReader(w.Conn), wire.NewWriter(w.Conn)
+	w.In, w.Out, w.stderr = wire.NewReader(w.Conn), wire.NewWriter(w.Conn), stderr
 	stop := context.AfterFunc(ctx, w.Stop)
 	err = w.greet()
 	if !stop() {
@@ -90,7 +113,7 @@ func start(ctx context.Context, backend Backend) (*Worker, error) {
 	}
 	if err != nil {
 		text, exit := w.End()
-		return nil, &StartError{Err: err, Exit: exit, Stderr: text}
+		return nil, &StartError{Err: err, Exit: exit, Stderr: text, Self: w.Self, learned: w.Learn != nil && w.Learn(ctx, exit)}
 	}
 	if err := w.accept(); err != nil {
 		_, _ = w.End()
@@ -104,6 +127,9 @@ type StartError struct {
 	Err    error
 	Exit   error
 	Stderr string
+	Self   bool // it was the host's executable
+
+	learned bool // the next one may fare better
 }
 
 func (e *StartError) Error() string {
@@ -150,11 +176,14 @@ func (e *ConfinementError) Error() string {
 
 // accept decides whether a worker that has greeted may be given a job.
 func (w *Worker) accept() error {
+	if err := w.Hello.CheckRelease(release()); err != nil {
+		return err
+	}
 	switch {
-	case w.Hello.Version != wire.Version:
-		return fmt.Errorf("the worker speaks protocol %d and the host %d: build both from one release", w.Hello.Version, wire.Version)
+	case w.Hello.Unsupported != "":
+		return fmt.Errorf("the worker cannot run scripts: %.2000s", strings.ToValidUTF8(w.Hello.Unsupported, "?"))
 	case w.Hello.Layers&w.Require != w.Require:
-		return errors.New("the worker has no system call filter, and Process.RequireSyscallFilter is set")
+		return errors.New(strings.Join(append([]string{"the worker has no system call filter, and Process.RequireSyscallFilter is set"}, w.Hello.Problems...), "; "))
 	case len(w.Hello.Problems) > 0 && !w.BestEffort:
 		return &ConfinementError{w.Hello.Problems}
 	}
@@ -166,7 +195,11 @@ func (w *Worker) accept() error {
 	if w.Meter == nil {
 		return nil
 	}
-	if _, err := w.Meter(); err != nil {
+	var err error
+	if w.Born, err = w.Meter(); err != nil {
+		if fault := w.Fault(); fault != nil {
+			return fault
+		}
 		problem := "metering: " + err.Error()
 		if !w.BestEffort {
 			return &ConfinementError{[]string{problem}}
@@ -192,6 +225,14 @@ func (w *Worker) Begin(memory int64) (err error) {
 	return err
 }
 
+// Holds returns the memory that the worker's jobs have left, or limit if it has no Meter.
+func (w *Worker) Holds(limit int64) int64 {
+	if w.Meter == nil {
+		return limit
+	}
+	return max(0, w.Last.Memory-w.Baseline().Memory)
+}
+
 // Stop kills the worker. Reads and writes on its stream fail soon afterwards,
 // whatever the backend does. It may be called at any time, from any goroutine.
 func (w *Worker) Stop() {
@@ -211,7 +252,7 @@ func (w *Worker) End() (stderr string, exit error) {
 		}
 		w.exit = w.Wait()
 	})
-	return w.stderr.String(), w.exit
+	return w.stderr.String(), cmp.Or(w.Fault(), w.exit)
 }
 
 // diagnostics keeps the start of a worker's standard error, where Go says why a

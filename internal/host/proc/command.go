@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/sandbox/sandbox/internal/wire"
@@ -22,7 +23,7 @@ func command(argv []string) (*exec.Cmd, error) {
 	if len(argv) > 0 {
 		cmd = exec.Command(argv[0], argv[1:]...)
 	} else {
-		if err := checkBuildMode(buildMode()); err != nil {
+		if err := checkBuildMode(buildSettings()["-buildmode"]); err != nil {
 			return nil, err
 		}
 		path, err := executable()
@@ -36,6 +37,9 @@ func command(argv []string) (*exec.Cmd, error) {
 		wire.WorkerVariable + "=1",
 		"GOMAXPROCS=1",
 		"MALLOC_ARENA_MAX=1", // or glibc reserves 64 MiB of addresses for each thread
+	}
+	if len(argv) == 0 && buildSettings()["CGO_ENABLED"] != "0" {
+		cmd.Env = append(cmd.Env, libraryPaths...)
 	}
 	if raceEnabled {
 		cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0") // or each exit takes a second
@@ -51,15 +55,14 @@ func executable() (string, error) {
 	return os.Executable()
 }
 
-var buildMode = sync.OnceValue(func() string {
+var buildSettings = sync.OnceValue(func() map[string]string {
+	settings := map[string]string{}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if setting.Key == "-buildmode" {
-				return setting.Value
-			}
+			settings[setting.Key] = setting.Value
 		}
 	}
-	return ""
+	return settings
 })
 
 // checkBuildMode refuses builds in which the executable is another program,
@@ -81,10 +84,7 @@ var loadedByPlugin = os.Getenv(wire.WorkerVariable) == "" && calledFrom("plugin.
 
 func calledFrom(function string) bool {
 	var callers [16]uintptr
-	for _, pc := range callers[:runtime.Callers(2, callers[:])] {
-		if runtime.FuncForPC(pc-1).Name() == function {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(callers[:runtime.Callers(2, callers[:])], func(pc uintptr) bool {
+		return runtime.FuncForPC(pc-1).Name() == function
+	})
 }

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
 )
 
 // CanMeter reports whether [Process.Meter] works on this system.
@@ -68,19 +70,19 @@ func (g *gauge) usage() (resourceUsage, error) {
 	return usage, err
 }
 
-func (g *gauge) read() (Sample, error) {
+func (g *gauge) read() (watch.Sample, error) {
 	usage, err := g.usage()
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
 	if usage.exited != 0 {
-		return Sample{}, errExited
+		return watch.Sample{}, errExited
 	}
 	frequency, err := ticksPerSecond()
 	if err != nil {
-		return Sample{}, fmt.Errorf("reading the clock's frequency: %w", err)
+		return watch.Sample{}, fmt.Errorf("reading the clock's frequency: %w", err)
 	}
-	return Sample{
+	return watch.Sample{
 		CPU:        time.Duration(float64(usage.user+usage.system) / float64(frequency) * float64(time.Second)),
 		Memory:     int64(usage.footprint),
 		PeakMemory: int64(max(usage.footprint, usage.peakFootprint)),

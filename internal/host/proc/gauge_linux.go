@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
 )
 
 // CanMeter reports whether [Process.Meter] works on this system.
@@ -62,25 +64,41 @@ func (g *gauge) status() (status, error) {
 	return nil, g.err
 }
 
-func (g *gauge) read() (Sample, error) {
+func (g *gauge) read() (watch.Sample, error) {
 	// The clock goes by id, so it is read first: the status then shows that
 	// the id was still this process's.
-	const cpuClockSched = 2
-	var cpu unix.Timespec
-	_, _, clockErr := unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(int32(^g.pid<<3|cpuClockSched)), uintptr(unsafe.Pointer(&cpu)), 0)
+	cpu, clockErr := g.cpu()
 	text, err := g.status()
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
 	sample, err := text.memory()
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
-	if clockErr != 0 {
-		return Sample{}, fmt.Errorf("reading the CPU clock of process %d: %w", g.pid, clockErr)
+	sample.CPU = cpu
+	return sample, clockErr
+}
+
+func (g *gauge) cpu() (time.Duration, error) {
+	const cpuClockSched = 2
+	var cpu unix.Timespec
+	if _, _, err := unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(int32(^g.pid<<3|cpuClockSched)), uintptr(unsafe.Pointer(&cpu)), 0); err != 0 {
+		return 0, fmt.Errorf("reading the CPU clock of process %d: %w", g.pid, err)
 	}
-	sample.CPU = time.Duration(cpu.Nano())
-	return sample, nil
+	return time.Duration(cpu.Nano()), nil
+}
+
+// CPU returns the CPU time of a process that has no descendants, for far less than Meter costs.
+func (p *Process) CPU() (cpu time.Duration, err error) {
+	err = p.whileAlive(func(t *tree) (err error) {
+		if len(t.descendants) > 0 {
+			return errors.ErrUnsupported
+		}
+		cpu, err = t.root.gauge.cpu()
+		return err
+	})
+	return cpu, err
 }
 
 func (g *gauge) parent() (int, error) {
@@ -105,11 +123,11 @@ func (g *gauge) ended() bool {
 // before them, which the kernel escapes in the one field that a process sets.
 type status []byte
 
-func (s status) memory() (Sample, error) {
+func (s status) memory() (watch.Sample, error) {
 	const kiB = 1024
 	resident := s.number("\nVmRSS:")
 	if resident == 0 && s.number("\nVmSize:") == 0 {
-		return Sample{}, errExited // it has no address space left
+		return watch.Sample{}, errExited // it has no address space left
 	}
 	// This is RssAnon + RssShmem, and errs high on kernels that give no parts.
 	files := s.number("\nRssFile:")
@@ -118,7 +136,7 @@ func (s status) memory() (Sample, error) {
 	// stack. So each beyond what Go needs counts as a MiB, or they could use up the ids.
 	const freeThreads = 32
 	memory += max(0, s.number("\nThreads:")-freeThreads) * kiB
-	return Sample{Memory: memory * kiB, PeakMemory: max(memory, s.number("\nVmHWM:")-files) * kiB}, nil
+	return watch.Sample{Memory: memory * kiB, PeakMemory: max(memory, s.number("\nVmHWM:")-files) * kiB}, nil
 }
 
 // number returns the number after key, or 0 if there is none.

@@ -2,7 +2,11 @@
 
 package proc
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
+)
 
 // CanMeter reports whether [Process.Meter] works on this system.
 const CanMeter = false
@@ -12,11 +16,11 @@ type gauge struct{}
 
 func openGauge(int) gauge { return gauge{} }
 
-func (gauge) close()                {}
-func (gauge) read() (Sample, error) { return Sample{}, errors.ErrUnsupported }
-func (gauge) parent() (int, error)  { return 0, errors.ErrUnsupported }
-func (gauge) reaped() bool          { return false }
-func (gauge) ended() bool           { return true }
+func (gauge) close()                      {}
+func (gauge) read() (watch.Sample, error) { return watch.Sample{}, errors.ErrUnsupported }
+func (gauge) parent() (int, error)        { return 0, errors.ErrUnsupported }
+func (gauge) reaped() bool                { return false }
+func (gauge) ended() bool                 { return true }
 
 // children finds none, which leaves a wrapper's descendants to be killed with
 // its process group.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,8 +27,6 @@ var launcher struct {
 
 // launch starts cmd. If it succeeds, landed must follow the reaping of cmd.
 func launch(cmd *exec.Cmd) error {
-	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-
 	launcher.Lock()
 	if launcher.workers++; launcher.workers == 1 {
 		launcher.requests = make(chan func())
@@ -37,12 +36,26 @@ func launch(cmd *exec.Cmd) error {
 	launcher.Unlock()
 
 	result := make(chan error, 1)
-	requests <- func() { result <- cmd.Start() }
+	requests <- func() {
+		// Where it is refused, Start would fail. The worker reports the missing layer.
+		if canSetDeathSignal() {
+			cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+		}
+		result <- cmd.Start()
+	}
 	err := <-result
 	if err != nil {
 		landed()
 	}
 	return err
+}
+
+// canSetDeathSignal sets that of the calling thread, which is locked, to what it is.
+func canSetDeathSignal() bool {
+	var signal int32
+	_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_GET_PDEATHSIG, uintptr(unsafe.Pointer(&signal)), 0)
+	_, _, errno := unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(signal), 0)
+	return errno == 0
 }
 
 func landed() {

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
 )
 
 // stderrGrace bounds the wait for the end of standard error, which a process
@@ -29,16 +31,11 @@ type Spec struct {
 	Stderr io.Writer
 }
 
-// A Sample is what a process and its descendants have used since they started.
-type Sample struct {
-	CPU        time.Duration
-	Memory     int64 // bytes that no file backs, swapped ones included
-	PeakMemory int64 // 0 where unknown
-}
-
 // A Process is a running worker and the stream to it. Its methods are safe for
 // concurrent use. Its owner must call Kill and then Wait.
 type Process struct {
+	command       []string // of its Spec
+	avoids        bool     // it was told of calls that would kill it
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	io.Reader     // the worker's standard output
@@ -51,11 +48,15 @@ type Process struct {
 
 // Start starts a worker with an all but empty environment. On Linux and Windows
 // the system kills it if this process dies.
-func Start(spec Spec) (*Process, error) {
+func Start(spec Spec) (*Process, error) { return startWith(spec, avoidance(spec.Command)) }
+
+// startWith adds env to the worker's environment.
+func startWith(spec Spec, env []string) (*Process, error) {
 	cmd, err := command(spec.Command)
 	if err != nil {
 		return nil, err
 	}
+	cmd.Env = append(cmd.Env, env...)
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, fmt.Errorf("starting a worker: %w", err)
@@ -75,7 +76,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	cmd.WaitDelay = stderrGrace
 
-	p := &Process{cmd: cmd, stdin: stdin, stdout: stdout, Reader: direct(stdout), Writer: direct(stdin)}
+	p := &Process{command: spec.Command, avoids: len(env) > 0, cmd: cmd, stdin: stdin, stdout: stdout, Reader: direct(stdout), Writer: direct(stdin)}
 	if p.tree, err = startTree(cmd, len(spec.Command) > 0); err != nil {
 		_ = p.Close()
 		return nil, fmt.Errorf("starting a worker: %w", err)
@@ -110,7 +111,7 @@ func (p *Process) LimitMemory(budget int64) error {
 
 // Meter measures the process and its descendants. It fails if the process has
 // exited, and wherever CanMeter is false.
-func (p *Process) Meter() (sample Sample, err error) {
+func (p *Process) Meter() (sample watch.Sample, err error) {
 	err = p.whileAlive(func(t *tree) (err error) {
 		sample, err = t.meter()
 		return err

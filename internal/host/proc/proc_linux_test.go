@@ -19,6 +19,7 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/sys/unix"
 
+	"github.com/sandbox/sandbox/internal/host/watch"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -135,6 +136,8 @@ func shell(t *testing.T, script string) []string {
 
 func TestWorkerStartsBare(t *testing.T) {
 	t.Setenv("DECOY", "secret")
+	defer func(paths []string) { libraryPaths = paths }(libraryPaths)
+	libraryPaths = nil // whatever this machine has
 	const want = "[sandbox-worker] [SANDBOX_WORKER=1 GOMAXPROCS=1 MALLOC_ARENA_MAX=1] true"
 	if got := start(t, Spec{}).ask("describe"); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -164,7 +167,7 @@ func TestMeterPauseAndKillCoverTheTree(t *testing.T) {
 			w := start(t, Spec{Command: command})
 			check(t, w.Ready())
 			check(t, w.LimitMemory(1<<20))
-			meter := func() Sample {
+			meter := func() watch.Sample {
 				sample, err := w.Meter()
 				check(t, err)
 				return sample
@@ -365,7 +368,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 }
 
 func TestStatusMemory(t *testing.T) {
-	for text, want := range map[string]Sample{
+	for text, want := range map[string]watch.Sample{
 		"Name:\tVmRSS: 9\nVmSize:\t 99 kB\nVmHWM:\t 50 kB\nVmRSS:\t 30 kB\nRssFile:\t 10 kB\nVmSwap:\t 5 kB\n": {Memory: 25 << 10, PeakMemory: 40 << 10},
 		"Name:\tno parts\nVmSize:\t99 kB\nVmRSS:\t30 kB\n":                                                     {Memory: 30 << 10, PeakMemory: 30 << 10},
 		"Name:\tthreads\nVmSize:\t99 kB\nVmRSS:\t8 kB\nThreads:\t34\n":                                         {Memory: 2<<20 + 8<<10, PeakMemory: 2<<20 + 8<<10},

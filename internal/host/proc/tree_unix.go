@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
 )
 
 // CanPause reports whether [Process.Pause] works on this system.
@@ -28,7 +30,7 @@ type tree struct {
 type member struct {
 	process *os.Process // holds a pidfd where there are any
 	gauge   gauge
-	last    Sample
+	last    watch.Sample
 }
 
 func startTree(cmd *exec.Cmd, custom bool) (*tree, error) {
@@ -120,10 +122,10 @@ func (t *tree) pause(stop bool) error {
 	return t.signal(syscall.SIGCONT)
 }
 
-func (t *tree) meter() (Sample, error) {
+func (t *tree) meter() (watch.Sample, error) {
 	total, err := t.root.gauge.read()
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
 	for _, m := range t.descendants {
 		switch sample, err := m.gauge.read(); {
@@ -132,7 +134,7 @@ func (t *tree) meter() (Sample, error) {
 		case errors.Is(err, errExited) && m.gauge.ended():
 			m.last.Memory = 0 // its CPU time stays spent
 		default:
-			return Sample{}, err
+			return watch.Sample{}, err
 		}
 		total.CPU += m.last.CPU
 		total.Memory += m.last.Memory

@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/sandbox/sandbox/internal/host/watch"
 )
 
 const (
@@ -156,23 +158,23 @@ func (t *tree) limitMemory(budget int64) error {
 	return t.setLimits()
 }
 
-func (t *tree) meter() (Sample, error) {
+func (t *tree) meter() (watch.Sample, error) {
 	if event, err := windows.WaitForSingleObject(t.root, 0); err != nil || event == windows.WAIT_OBJECT_0 {
-		return Sample{}, errExited
+		return watch.Sample{}, errExited
 	}
 	accounts, err := queryJob[jobAccounting](t, windows.JobObjectBasicAccountingInformation)
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
 	processes, err := queryJob[jobProcesses](t, windows.JobObjectBasicProcessIdList)
 	if err != nil {
-		return Sample{}, err
+		return watch.Sample{}, err
 	}
-	sample := Sample{CPU: time.Duration(accounts.user+accounts.kernel) * 100}
+	sample := watch.Sample{CPU: time.Duration(accounts.user+accounts.kernel) * 100}
 	for _, id := range processes.ids[:processes.count] {
 		counters, err := memoryOf(uint32(id))
 		if err != nil && !errors.Is(err, windows.ERROR_INVALID_PARAMETER) { // that one has just gone
-			return Sample{}, fmt.Errorf("reading the memory of process %d: %w", id, err)
+			return watch.Sample{}, fmt.Errorf("reading the memory of process %d: %w", id, err)
 		}
 		sample.Memory += int64(counters.committed)
 		sample.PeakMemory += int64(counters.peakCommitted)

@@ -1,7 +1,10 @@
 package redact
 
 import (
+	"cmp"
+	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -16,9 +19,18 @@ const (
 	backslashes          // JSON and JavaScript strings
 	joinedLines          // the same, and console.log's 'a\n' + 'b'
 	percents             // URLs
+	byteEscapes          // strings in which \xe9 and \u00e9 are one byte, in either case
+	entities             // HTML
 )
 
+// leads has the byte that each escaping's escapes start with.
+var leads = [...]byte{backslashes: '\\', joinedLines: '\\', percents: '%', byteEscapes: '\\', entities: '&'}
+
 const (
+	// escapeMarks, with letters and digits, are all that an escape is made of, but
+	// for the jointMarks between joined lines.
+	escapeMarks = "\\%&#;\"'`/"
+	jointMarks  = " +\n"
 	// maxIndent is the deepest indentation of a joined line.
 	maxIndent = 128
 	// incomplete is the size of an escape that the text ends in.
@@ -29,29 +41,35 @@ const (
 // where each decoded byte came from.
 type decoder struct {
 	escaping escaping
-	pending  string // the beginning of an escape
-	in, out  int    // bytes consumed and produced
-	marks    []mark // one after each escape
+	pending  string          // the beginning of an escape
+	in, out  int             // bytes consumed and produced
+	marks    []mark          // one after each escape
+	plain    strings.Builder // short texts are decoded one after another into its memory
+
+	// Of the text that was decoded last: the characters that its escapes stood for, and
+	// where the first and the last of them end.
+	seen        charSet
+	first, last int
 }
 
 type mark struct{ in, out int }
 
-func (d *decoder) reset() { *d = decoder{escaping: d.escaping, marks: d.marks[:0]} }
+func (d *decoder) reset() { d.pending, d.in, d.out, d.marks = "", 0, 0, d.marks[:0] }
 
 func (d *decoder) decode(text string, end ending) string {
-	text, d.pending = d.pending+text, ""
-	lead := byte('\\')
-	if d.escaping == percents {
-		lead = '%'
+	if d.pending != "" {
+		text, d.pending = d.pending+text, ""
 	}
-	var plain []byte
-	done := 0
+	plain, start, done := &d.plain, d.plain.Len(), 0
+	d.seen, d.first, d.last = charSet{}, 0, 0
 	for at := 0; d.escaping != verbatim; {
-		i := strings.IndexByte(text[at:], lead)
-		if i < 0 {
-			break
+		if lead := leads[d.escaping]; at == len(text) || text[at] != lead {
+			i := strings.IndexByte(text[at:], lead)
+			if i < 0 {
+				break
+			}
+			at += i
 		}
-		at += i
 		r, size := d.read(text[at:], end)
 		if size == incomplete && end != closed {
 			text, d.pending = text[:at], text[at:]
@@ -61,21 +79,27 @@ func (d *decoder) decode(text string, end ending) string {
 			at++
 			continue
 		}
-		if plain == nil {
-			plain = make([]byte, 0, len(text))
+		if size := plain.Cap(); done == 0 && size-start < len(text) {
+			plain.Reset()
+			plain.Grow(max(len(text), min(2*size, 4<<10)))
+			start = 0
 		}
-		if plain = append(plain, text[done:at]...); d.escaping == percents {
-			plain = append(plain, byte(r))
+		if plain.WriteString(text[done:at]); d.escaping == backslashes || d.escaping == joinedLines {
+			plain.WriteRune(r)
 		} else {
-			plain = utf8.AppendRune(plain, r)
+			plain.WriteByte(byte(r))
 		}
 		at += size
 		done = at
-		d.marks = append(d.marks, mark{d.in + at, d.out + len(plain)})
+		d.seen.add(r)
+		d.last = plain.Len() - start
+		d.first = cmp.Or(d.first, d.last)
+		d.marks = append(d.marks, mark{d.in + at, d.out + d.last})
 	}
 	d.in += len(text)
 	if done > 0 {
-		text = string(append(plain, text[done:]...))
+		plain.WriteString(text[done:])
+		text = plain.String()[start:]
 	}
 	d.out += len(text)
 	return text
@@ -89,8 +113,12 @@ func (d *decoder) source(out int) int {
 	return out
 }
 
-// forget drops what source needs only for offsets before out.
-func (d *decoder) forget(out int) { d.marks = d.marks[max(0, d.marksUpTo(out)-1):] }
+// forget drops what source needs only for offsets before out, once that is most of it.
+func (d *decoder) forget(out int) {
+	if n := d.marksUpTo(out) - 1; n > len(d.marks)/2 {
+		d.marks = slices.Delete(d.marks, 0, n)
+	}
+}
 
 func (d *decoder) marksUpTo(out int) int {
 	return sort.Search(len(d.marks), func(i int) bool { return d.marks[i].out > out })
@@ -98,11 +126,15 @@ func (d *decoder) marksUpTo(out int) int {
 
 // read decodes the escape that s starts with. Its size is 0 if there is none.
 func (d *decoder) read(s string, end ending) (r rune, size int) {
-	if d.escaping == percents {
-		return readHex(s, 1, 2)
-	}
-	if len(s) < 2 {
+	switch {
+	case len(s) < 2:
 		return 0, incomplete
+	case d.escaping == percents:
+		return readHex(s, 1, 2)
+	case d.escaping == byteEscapes:
+		return readByteEscape(s)
+	case d.escaping == entities:
+		return readEntity(s)
 	}
 	switch s[1] {
 	case 'x':
@@ -122,10 +154,52 @@ func (d *decoder) read(s string, end ending) (r rune, size int) {
 		}
 		return '\n', 2
 	}
-	if i := strings.IndexByte("bfrtv\"'`/\\", s[1]); i >= 0 {
-		return rune("\b\f\r\t\v\"'`/\\"[i]), 2
+	if c := shortEscapes[s[1]]; c != 0 {
+		return rune(c), 2
 	}
 	return 0, 0
+}
+
+var shortEscapes = [256]byte{'b': '\b', 'f': '\f', 'r': '\r', 't': '\t', 'v': '\v', '"': '"', '\'': '\'', '`': '`', '/': '/', '\\': '\\'}
+
+func readByteEscape(s string) (rune, int) {
+	switch s[1] {
+	case 'u', 'U':
+		if r, size := readHex(s, 2, 4); r <= 0xff {
+			return r, size
+		}
+	case 'x', 'X':
+		return readHex(s, 2, 2)
+	case 't', 'T':
+		return '\t', 2
+	case '"', '\'', '/', '\\':
+		return rune(s[1]), 2
+	}
+	return 0, 0
+}
+
+func readEntity(s string) (r rune, size int) {
+	const longest = len("&#x0000;")
+	end := strings.IndexByte(s[:min(len(s), longest)], ';')
+	switch {
+	case end < 0 && len(s) < longest:
+		return 0, incomplete
+	case end < 0 || s[1] != '#':
+		for i, name := range [...]string{"amp", "lt", "gt", "quot", "apos"} {
+			if len(name) == end-1 && strings.EqualFold(name, s[1:end]) {
+				return rune(`&<>"'`[i]), end + 1
+			}
+		}
+	case s[2]|0x20 == 'x' && end > 3:
+		r, size = readHex(s, 3, end-3)
+	case end > 2 && digit.skip(s[:end], 2) == end:
+		n, _ := strconv.Atoi(s[2:end])
+		r, size = rune(n), end
+	}
+	if size == 0 || r > 0xff {
+		return 0, 0
+	}
+	return r, end + 1
 }
 
 func readUnicode(s string, end ending) (rune, int) {

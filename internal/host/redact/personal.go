@@ -5,26 +5,32 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
 // findPersonal reports the personal data in s, and what looks like a token, in order.
-func findPersonal(s string, report func(kind, span)) {
+// It gives up if shift is stopped.
+func findPersonal(shift *share.Shift, s string, report func(kind, span)) {
 	// Addresses come first, since one can have a phone number in it.
 	done := 0
 	for i := 0; ; i++ {
 		skip := strings.IndexByte(s[i:], '@')
-		if skip < 0 {
+		if skip < 0 || !shift.Spend(candidateUnits) {
 			break
 		}
 		i += skip
 		if found, ok := emailAround(s, done, i); ok {
-			findNumbers(s[:found.start], done, report)
+			findNumbers(shift, s[:found.start], done, report)
 			report(email, found)
 			done = found.end
 		}
 	}
-	findNumbers(s, done, report)
+	findNumbers(shift, s, done, report)
 }
+
+// candidateUnits is about the work of judging what may be an address or a number.
+const candidateUnits = 16
 
 // maxEmailPart bounds each side of the @.
 const maxEmailPart = 255
@@ -123,8 +129,8 @@ var layouts = [...]struct {
 }
 
 // findNumbers reports what is in s from offset i on, but for addresses.
-func findNumbers(s string, i int, report func(kind, span)) {
-	for ; i < len(s); i++ {
+func findNumbers(shift *share.Shift, s string, i int, report func(kind, span)) {
+	for ; i < len(s) && shift.Spend(1); i++ {
 		k, n := literal, 0
 		switch c := s[i]; {
 		case c == '[':
@@ -132,7 +138,9 @@ func findNumbers(s string, i int, report func(kind, span)) {
 		case c == '+' && startsWord(s, i, alnum):
 			k, n = phone, internationalLength(s[i:])
 		case c == '(' || digit.has(c) && startsNumber(s, i):
-			k, n = layoutLength(s[i:])
+			if shift.Spend(candidateUnits) {
+				k, n = layoutLength(s[i:])
+			}
 		}
 		if n > 0 {
 			report(k, span{i, i + n})

@@ -53,11 +53,11 @@ func streamed(t *testing.T, r *Redactor, text string, size func() int) (string, 
 
 func check(t *testing.T, r *Redactor, text, want string) {
 	t.Helper()
-	want = strings.ReplaceAll(want, "█", marker)
-	if got, n := r.Text(text); got != want || n != strings.Count(want, marker) {
+	want = strings.ReplaceAll(want, "█", Marker)
+	if got, n := r.Text(text); got != want || n != strings.Count(want, Marker) {
 		t.Errorf("Text(%.200q) = %.200q, %d; want %.200q", text, got, n, want)
 	}
-	if got, n := streamed(t, r, text, func() int { return 1 }); got != want || n != strings.Count(want, marker) {
+	if got, n := streamed(t, r, text, func() int { return 1 }); got != want || n != strings.Count(want, Marker) {
 		t.Errorf("%.200q byte by byte = %.200q, %d; want %.200q", text, got, n, want)
 	}
 }
@@ -142,7 +142,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 func TestNodeOutputStays(t *testing.T) {
 	// These print a signed JWT and URLs with passwords.
 	withCredentials := map[string]bool{"programs/jwt-web-crypto.out": true, "url/generated.out": true}
-	const root = "../../../testdata/node/"
+	const root = "../../../test/api/testdata/node/"
 	files := 0
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".out" {
@@ -165,9 +165,6 @@ func TestPatterns(t *testing.T) {
 	check(t, r, "a ACME-12 b\npin 1\nACME-3", "a █ b\n█\n█")
 	long := strings.Repeat("é", maxMatch/2-3)
 	check(t, r, long+"ACME-12345"+long, long+"█"+long)
-	if got, n := r.Secrets("ACME-1 " + jwt); n != 0 {
-		t.Errorf("Secrets gave %q", got)
-	}
 }
 
 func TestStreamHoldsLittle(t *testing.T) {
@@ -186,7 +183,7 @@ func TestCut(t *testing.T) {
 	r := New(Config{Secrets: []string{"hunter22", "one/\ntwo"}, Shapes: true})
 	for _, begun := range []string{pemBegin + "\nMII", pemKey[:120], "gh" + "p_" + fake(12), jwt[:len(jwt)-40]} {
 		s := r.NewStream()
-		if got := s.Write("> "+begun) + s.Flush(true); got != "> "+marker || s.Count() != 1 {
+		if got := s.Write("> "+begun) + s.Flush(true); got != "> "+Marker || s.Count() != 1 {
 			t.Errorf("%q, cut, gives %q", begun, got)
 		}
 		if got := s.Write("> hunt") + s.Flush(true); got != "> hunt" {
@@ -209,7 +206,7 @@ func TestStreamMemoryIsBounded(t *testing.T) {
 		s, piece := hostileRedactor().NewStream(), strings.Repeat(unit, 1+4000/len(unit))
 		for written := 0; written < 400<<10; written += len(piece) {
 			s.Write(piece)
-			if held := s.secrets[0].out - s.done; held > maxMatch+utf8.UTFMax || s.held.Len() > 2*maxMatch+64 {
+			if held := s.secrets.views[0].out - s.done; held > maxMatch+utf8.UTFMax || s.held.Len() > 2*maxMatch+64 {
 				t.Fatalf("%s: holds %d bytes in %d", name, held, s.held.Len())
 			}
 		}
@@ -227,8 +224,8 @@ func TestJSON(t *testing.T) {
 		`"` + jwt + `"`:                         `"` + jwt + `"`,
 	} {
 		in := []byte(text)
-		got, n := r.JSON(in)
-		if string(got) != strings.ReplaceAll(want, "█", marker) || n != strings.Count(want, "█") || n == 0 && &got[0] != &in[0] {
+		got, n, _ := r.JSON(nil, in)
+		if string(got) != strings.ReplaceAll(want, "█", Marker) || n != strings.Count(want, "█") || n == 0 && &got[0] != &in[0] {
 			t.Errorf("JSON(%s) = %s, %d; want %s", text, got, n, want)
 		}
 	}
@@ -242,13 +239,13 @@ func checkProperties(t *testing.T, secrets []string, text string, random *rand.R
 	if got, n := streamed(t, r, text, func() int { return 1 + random.IntN(most) }); got != want || n != count {
 		t.Fatalf("secrets %q in %q:\nstream %q, %d\ntext   %q, %d", secrets, text, got, n, want, count)
 	}
-	doc, _ := r.JSON([]byte(`"` + quote(text) + `"`))
+	doc, _, _ := r.JSON(nil, []byte(`"`+quote(text)+`"`))
 	var value string
 	if err := json.Unmarshal(doc, &value); err != nil {
 		t.Fatalf("secrets %q in %q give the JSON %s", secrets, text, doc)
 	}
 	for _, secret := range secrets {
-		for part := range strings.SplitSeq(want+marker+value, marker) {
+		for part := range strings.SplitSeq(want+Marker+value, Marker) {
 			if strings.Contains(part, secret) {
 				t.Fatalf("%q survives in %q", secret, part)
 			}

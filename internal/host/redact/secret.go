@@ -1,190 +1,213 @@
 package redact
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
-// A secret is a value and its Knuth-Morris-Pratt table, which lets a search go
-// on from one write to the next without reading anything twice.
-type secret struct {
-	text string
-	// border[n] is the length of the longest proper prefix of text[:n] that ends it too.
-	border []int32
-}
-
-func newSecret(text string) secret {
-	s := secret{text, make([]int32, len(text)+1)}
-	for i, n := 1, 0; i < len(text); i++ {
-		n = s.step(n, text[i])
-		s.border[i+1] = int32(n)
-	}
-	return s
-}
-
-// step returns how many bytes match after c, when n did before it.
-func (s *secret) step(n int, c byte) int {
-	for n > 0 && s.text[n] != c {
-		n = int(s.border[n])
-	}
-	if s.text[n] == c {
-		n++
-	}
-	return n
-}
-
-// search appends the matches in text, which starts at offset base after n bytes
-// that match. It returns how many bytes match at the end.
-func (s *secret) search(text string, base, n int, spans []span) ([]span, int) {
-	head := s.text[:min(len(s.text), 16)]
-	tail := len(text) - len(head)
-	first := len(spans)
-	for i := 0; i < len(text); i++ {
-		if n == 0 && i < tail {
-			if skip := strings.Index(text[i:], head); skip >= 0 {
-				i += skip
-			} else {
-				i = tail
-			}
-		}
-		if n = s.step(n, text[i]); n < len(s.text) {
-			continue
-		}
-		end := base + i + 1
-		if last := len(spans) - 1; last >= first && end-n < spans[last].end {
-			spans[last].end = end
-		} else {
-			spans = append(spans, span{end - n, end})
-		}
-		n = int(s.border[n])
-	}
-	return spans, n
-}
-
-type secretSet struct {
-	all []secret
-	// escapable is the part of all with a character that some encoder escapes.
-	escapable []secret
-	multiline bool
-	shortest  int
-}
-
-func newSecretSet(values []string) secretSet {
-	var forms []string
+// printedSecrets returns the forms and views in which a program prints values.
+func printedSecrets(values []string) (*dictionary, []view) {
+	forms := make([]string, 0, len(values))
 	for _, value := range values {
-		if value != "" {
-			forms = append(forms, value, strings.ReplaceAll(value, " ", "+")) // as in a query string
+		if forms = append(forms, value); strings.Contains(value, " ") {
+			forms = append(forms, strings.ReplaceAll(value, " ", "+")) // as in a query string
 		}
 		// A value that was read from a file often ends in a new line.
-		if trimmed := strings.TrimSpace(value); len(trimmed) >= MinSecret {
+		if trimmed := strings.TrimSpace(value); len(trimmed) >= MinSecret && trimmed != value {
 			forms = append(forms, trimmed)
 		}
 	}
-	slices.Sort(forms)
-	set := secretSet{shortest: MaxSecret}
-	for _, form := range slices.Compact(forms) {
-		s := newSecret(form)
-		set.all = append(set.all, s)
-		if (base64URL|dot).skip(form, 0) < len(form) {
-			set.escapable = append(set.escapable, s)
-		}
-		set.multiline = set.multiline || strings.Contains(form, "\n")
-		set.shortest = min(set.shortest, len(form))
+	d, quoted := newDictionary(forms, false), backslashes
+	if d.multiline {
+		quoted = joinedLines
 	}
-	return set
+	return d, []view{
+		{},
+		newView(0, quoted),      // 1: a string
+		newView(1, backslashes), // a string in a string
+		newView(1, percents),    // a URL in a string
+		newView(0, percents),    // 4: a URL
+		newView(4, backslashes), // JSON in a URL
+	}
+}
+
+// echoedSecrets returns the forms and views in which a server may send values back.
+func echoedSecrets(values []string) (*dictionary, []view) {
+	var forms []string
+	for _, value := range values {
+		utf16 := strings.ReplaceAll(value, "", "\x00") // without its ends, in either byte order
+		forms = append(forms, value, strings.ReplaceAll(value, " ", "+"), hex.EncodeToString([]byte(value)), utf16[1:len(utf16)-1])
+		// Inside a longer base64 text, a value starts at one of three offsets.
+		// The characters that it shares with its neighbours are left out.
+		for offset := range 3 {
+			padded := append(make([]byte, offset), value...)
+			for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+				forms = append(forms, encoding.EncodeToString(padded)[(offset*8+5)/6:len(padded)*8/6])
+			}
+		}
+	}
+	views := []view{{}}
+	for parent := range 4 { // the text and its three children: any two layers
+		views = append(views, newView(parent, byteEscapes), newView(parent, percents), newView(parent, entities))
+	}
+	return newDictionary(slices.DeleteFunc(forms, func(s string) bool { return s == "" }), true), views
 }
 
 // A view is the text of its parent with one escaping undone.
 type view struct {
 	decoder
-	parent  int
-	secrets []secret
-	matched []int  // for each secret, how many of its bytes the view ends in
-	piece   string // what was decoded last
-	needed  int    // the first offset at which a match can still start
+	parent        int
+	piece         string // what was decoded last
+	before, after int32  // the automaton's states around piece
+	found         []span // in piece
+	skimmed       bool   // found has only what began before piece
+	needed        int    // the first offset at which a match can still start
 }
 
-// A secretScanner is a tree of views, with parents before their children. The
-// first is the text itself.
-type secretScanner []view
+func newView(parent int, e escaping) view { return view{decoder: decoder{escaping: e}, parent: parent} }
 
-func (set *secretSet) newScanner() secretScanner {
-	if len(set.all) == 0 {
-		return nil
-	}
-	views := secretScanner{{secrets: set.all, matched: make([]int, len(set.all))}}
-	if len(set.escapable) == 0 {
-		return views
-	}
-	quoted := backslashes
-	if set.multiline {
-		quoted = joinedLines
-	}
-	for _, v := range [...]struct {
-		parent   int
-		escaping escaping
-	}{
-		{0, quoted},      // 1: a string
-		{1, backslashes}, // a string in a string
-		{1, percents},    // a URL in a string
-		{0, percents},    // 4: a URL
-		{4, backslashes}, // JSON in a URL
-	} {
-		views = append(views, view{
-			decoder: decoder{escaping: v.escaping}, parent: v.parent,
-			secrets: set.escapable, matched: make([]int, len(set.escapable)),
-		})
-	}
-	return views
+// A secretScanner searches one text at a time. Its views are a tree, with parents
+// before their children. The first is the text itself.
+type secretScanner struct {
+	automaton
+	views []view
 }
 
-func (views secretScanner) reset() {
-	for i := range views {
-		views[i].reset()
-		clear(views[i].matched)
+func newScanner(d *dictionary, views []view) *secretScanner {
+	s := &secretScanner{automaton{dictionary: d, states: make([]state, root, 8)}, slices.Clone(views)}
+	s.add(state{hi: int32(len(d.words))})
+	s.reset()
+	return s
+}
+
+func (s *secretScanner) reset() {
+	for i := range s.views {
+		s.views[i].reset()
+		s.views[i].after = root
 	}
+}
+
+// pieceSize keeps the decoders' memory small.
+const pieceSize = 16 << 10
+
+// find returns the secrets in a whole text, in order and apart, in spans' memory. It
+// returns none if shift is stopped.
+func (s *secretScanner) find(shift *share.Shift, text string, spans []span) []span {
+	if len(text) < s.shortest || len(text) <= pieceSize && s.harmless(text, closed) == len(text) {
+		return spans[:0]
+	}
+	if len(text) <= pieceSize && strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '&') < 0 {
+		_, spans = s.search(root, text, closed, spans) // no other view can add to this one
+		return spans
+	}
+	s.reset()
+	for spans = spans[:0]; len(text) > pieceSize; text = text[pieceSize:] {
+		if !shift.Spend(pieceSize) {
+			return spans[:0]
+		}
+		known := len(spans)
+		spans, _ = s.scan(text[:pieceSize], open, spans)
+		spans = mergeFrom(spans, known)
+	}
+	known := len(spans)
+	spans, _ = s.scan(text, closed, spans)
+	return mergeFrom(spans, known)
 }
 
 // scan takes the next text and appends the secrets that end in it. It returns
 // the first offset at which another can still start.
-func (views secretScanner) scan(text string, end ending, spans []span) (_ []span, hold int) {
-	// Pieces keep the decoders' memory small.
-	const pieceSize = 16 << 10
-	for ; len(text) > pieceSize; text = text[pieceSize:] {
-		spans = views.scanPiece(text[:pieceSize], open, spans)
+func (s *secretScanner) scan(text string, end ending, spans []span) (_ []span, hold int) {
+	const least = 1 << 10 // keeps the cost of each piece small beside its length
+	for {
+		text = s.skip(text, end)
+		n := min(len(text), least)
+		for n < min(len(text), pieceSize) && s.spells[text[n-1]] { // so that the views come to rest
+			n++
+		}
+		if n == len(text) {
+			return s.scanPiece(text, end, spans), s.views[0].needed
+		}
+		spans, text = s.scanPiece(text[:n], open, spans), text[n:]
 	}
-	return views.scanPiece(text, end, spans), views[0].needed
 }
 
-func (views secretScanner) scanPiece(text string, end ending, spans []span) []span {
-	for i := range views {
-		v := &views[i]
-		if i > 0 {
-			text = views[v.parent].piece
-		}
-		base, first, longest := v.out, len(spans), 0
-		v.piece = v.decode(text, end)
-		for j := range v.secrets {
-			spans, v.matched[j] = v.secrets[j].search(v.piece, base, v.matched[j], spans)
-			longest = max(longest, v.matched[j])
-		}
-		v.needed = v.out - longest
-		for j := first; j < len(spans); j++ {
-			spans[j] = span{views.origin(i, spans[j].start), views.origin(i, spans[j].end)}
+// skip passes over what is harmless without decoding it, unless a view is in the
+// middle of a word or an escape.
+func (s *secretScanner) skip(text string, end ending) string {
+	for i := range s.views {
+		if v := &s.views[i]; v.after != root || v.pending != "" {
+			return text
 		}
 	}
-	for i := len(views) - 1; i > 0; i-- {
-		v, parent := &views[i], &views[views[i].parent]
+	n := s.harmless(text, end)
+	for i := range s.views {
+		s.views[i].in += n
+		s.views[i].out += n
+	}
+	return text[n:]
+}
+
+func (s *secretScanner) scanPiece(text string, end ending, spans []span) []span {
+	s.views[0].piece = text // it is its own parent
+	for i := range s.views {
+		v := &s.views[i]
+		base := v.out
+		v.piece, v.before = v.decode(s.views[v.parent].piece, end), v.after
+		twin := v
+		if v.skimmed = v.last > 0 && !v.seen.meets(s.alphabet); v.skimmed {
+			s.skim(v, end)
+		} else if twin = s.twinOf(v); twin == v {
+			v.after, v.found = s.search(v.before, v.piece, end, v.found)
+		}
+		v.after = twin.after
+		v.needed = v.out - int(s.states[v.after].depth)
+		for _, found := range twin.found {
+			from, to := base+found.start, base+found.end
+			// The parent has found what holds no escape, nor a part of one's character.
+			if past := to + utf8.UTFMax; i == 0 || v.source(past)-v.source(from) != past-from {
+				spans = append(spans, span{s.origin(i, from), s.origin(i, to)})
+			}
+		}
+	}
+	for i := len(s.views) - 1; i > 0 && end == open; i-- {
+		v, parent := &s.views[i], &s.views[s.views[i].parent]
 		parent.needed = min(parent.needed, v.source(v.needed))
 		v.forget(v.needed)
 	}
 	return spans
 }
 
+// twinOf returns the first view that reads the same as v and has found all that v needs.
+func (s *secretScanner) twinOf(v *view) *view {
+	for i := 0; ; i++ {
+		if twin := &s.views[i]; twin.before == v.before && twin.piece == v.piece && (!twin.skimmed || v.last == 0) {
+			return twin
+		}
+	}
+}
+
+// skim searches a piece whose escapes stand for nothing that a secret has. What lies
+// between them the parent has seen, so only the two ends are read.
+func (s *secretScanner) skim(v *view, end ending) {
+	v.after, v.found = root, v.found[:0]
+	if s.goesOn(v.piece, end) {
+		v.after, v.found = s.search(root, v.piece[v.last:], end, v.found)
+		v.found = v.found[:0]
+	}
+	if v.before != root {
+		_, v.found = s.search(v.before, v.piece[:v.first], closed, v.found)
+	}
+}
+
 // origin turns an offset in view i into one in the text itself.
-func (views secretScanner) origin(i, offset int) int {
-	for ; i > 0; i = views[i].parent {
-		offset = views[i].source(offset)
+func (s *secretScanner) origin(i, offset int) int {
+	for ; i > 0; i = s.views[i].parent {
+		offset = s.views[i].source(offset)
 	}
 	return offset
 }

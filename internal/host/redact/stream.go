@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
 // maxMatch is the longest shape, and the most of a line that a pattern sees at once.
@@ -25,7 +27,7 @@ const (
 // It is not safe for concurrent use.
 type Stream struct {
 	r       *Redactor
-	secrets secretScanner
+	secrets *secretScanner // nil until there are secrets and a text
 	shapes  shapeScanner
 	lines   lineScanner
 
@@ -38,10 +40,28 @@ type Stream struct {
 }
 
 // NewStream returns a Stream that removes what Text does.
-func (r *Redactor) NewStream() *Stream { return &Stream{r: r, secrets: r.secrets.newScanner()} }
+func (r *Redactor) NewStream() *Stream { return &Stream{r: r} }
 
 // Write takes the next piece and returns what is safe to emit now.
 func (s *Stream) Write(text string) string { return s.advance(text, open) }
+
+// WriteIn is Write as work of shift. If that is stopped, the rest of text is lost, and
+// the Stream must not be used again: what it holds may be most of a secret.
+func (s *Stream) WriteIn(shift *share.Shift, text string) string {
+	var out strings.Builder
+	units := 1 + share.RegexpUnits*len(s.r.patterns)
+	for n := min(len(text), pieceSize); n > 0 && shift.Spend(n*units); n = min(len(text), pieceSize) {
+		safe := s.Write(text[:n])
+		if text = text[n:]; out.Len() == 0 {
+			if text == "" {
+				return safe
+			}
+			out.Grow(n + len(text))
+		}
+		out.WriteString(safe)
+	}
+	return out.String()
+}
 
 // Flush ends the text and returns the rest. With cut, which says that the text
 // was stopped short, the beginning of a credential is replaced too. That of a
@@ -53,8 +73,7 @@ func (s *Stream) Flush(cut bool) string {
 		end = cutShort
 	}
 	rest := s.advance("", end)
-	s.secrets.reset()
-	*s = Stream{r: s.r, secrets: s.secrets, count: s.count}
+	*s = Stream{r: s.r, count: s.count}
 	return rest
 }
 
@@ -69,6 +88,9 @@ func (s *Stream) advance(text string, end ending) string {
 	}
 	known, hold := len(s.spans), 0
 	safe := w.base + wholeRunes(w.text)
+	if s.secrets == nil && s.r.secrets != nil && text != "" {
+		s.secrets = newScanner(s.r.secrets())
+	}
 	if s.secrets != nil {
 		s.spans, hold = s.secrets.scan(text, end, s.spans)
 		safe = min(safe, hold)
@@ -81,7 +103,7 @@ func (s *Stream) advance(text string, end ending) string {
 		s.spans = s.lines.scan(w, s.r.patterns, s.spans)
 		safe = min(safe, s.lines.start)
 	}
-	s.order(known)
+	s.spans = mergeFrom(s.spans, known)
 	if end != open {
 		return s.emit(w, w.limit())
 	}
@@ -93,17 +115,17 @@ func (s *Stream) advance(text string, end ending) string {
 	return out
 }
 
-// order merges the spans from index known on with the few that they can touch.
-func (s *Stream) order(known int) {
-	if known == len(s.spans) {
-		return
+// mergeFrom merges the spans from index known on with the few before that they can touch.
+func mergeFrom(spans []span, known int) []span {
+	if known == len(spans) {
+		return spans
 	}
-	first := s.spans[known].start
-	for _, found := range s.spans[known:] {
+	first := spans[known].start
+	for _, found := range spans[known:] {
 		first = min(first, found.start)
 	}
-	i := sort.Search(known, func(i int) bool { return s.spans[i].end > first })
-	s.spans = s.spans[:i+len(merge(s.spans[i:]))]
+	i := sort.Search(known, func(i int) bool { return spans[i].end > first })
+	return spans[:i+len(merge(spans[i:]))]
 }
 
 // emit returns the text up to safe, before which no further span will start.
@@ -113,7 +135,7 @@ func (s *Stream) emit(w window, safe int) string {
 		found := s.spans[0]
 		if found.start >= s.done { // if not, it overlaps the last replacement
 			out.WriteString(w.slice(s.done, found.start))
-			out.WriteString(marker)
+			out.WriteString(s.r.marker)
 			s.count++
 		}
 		s.done = max(s.done, found.end)

@@ -1,18 +1,24 @@
 package redact
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
 func tokenize(v *Vault, text string) string {
 	var out string
-	if err := json.Unmarshal(v.Tokenize([]byte(`"`+quote(text)+`"`)), &out); err != nil {
+	if err := json.Unmarshal(tokenized(v, []byte(`"`+quote(text)+`"`)), &out); err != nil {
 		return err.Error()
 	}
 	return out
@@ -29,8 +35,8 @@ func TestPersonalData(t *testing.T) {
 			for _, around := range []string{"%s", "Use %s.", "<%s>, '%[1]s'", "a\n%s\n", `{"a":"\n%s"}`, "是%s是"} {
 				v, text := NewVault(), fmt.Sprintf(around, value)
 				got := tokenize(v, text)
-				if want := fmt.Sprintf(around, token); got != want || v.RestoreText(got) != text {
-					t.Errorf("%q becomes %q, then %q; want %q", text, got, v.RestoreText(got), want)
+				if want := fmt.Sprintf(around, token); got != want || restoredText(v, got) != text {
+					t.Errorf("%q becomes %q, then %q; want %q", text, got, restoredText(v, got), want)
 				}
 			}
 		}
@@ -57,13 +63,13 @@ func TestTokens(t *testing.T) {
 		in   = `{"a@x.io": ["b@x.io", "a@x.io", "[EMAIL_1] [LITERAL_1]", 4111111111111111]}`
 		want = `{"[EMAIL_1]": ["[EMAIL_2]", "[EMAIL_1]", "[LITERAL_1] [LITERAL_2]", 4111111111111111]}`
 	)
-	if got := v.Tokenize([]byte(in)); string(got) != want || string(v.Restore(got)) != in {
-		t.Errorf("got %s, then %s", got, v.Restore(got))
+	if got := tokenized(v, []byte(in)); string(got) != want || string(restored(v, got)) != in {
+		t.Errorf("got %s, then %s", got, restored(v, got))
 	}
-	if got := v.Tokenize([]byte(`"b\u0040x.io"`)); string(got) != `"[EMAIL_2]"` {
+	if got := tokenized(v, []byte(`"b\u0040x.io"`)); string(got) != `"[EMAIL_2]"` {
 		t.Errorf("an escaped address becomes %s", got)
 	}
-	if got := v.Restore([]byte(`"\u005bEMAIL_2] [EMAIL_3]"`)); string(got) != `"b@x.io [EMAIL_3]"` {
+	if got := restored(v, []byte(`"\u005bEMAIL_2] [EMAIL_3]"`)); string(got) != `"b@x.io [EMAIL_3]"` {
 		t.Errorf("restored %s", got)
 	}
 }
@@ -74,7 +80,7 @@ func TestFullVault(t *testing.T) {
 		for i := range maxVaultValues {
 			v.token(email, fmt.Sprintf("%s%d@x.io", name, i))
 		}
-		if got := tokenize(v, name+"0@x.io "+name+"another@x.io"); got != "[EMAIL_1] "+marker || v.size > maxVaultBytes {
+		if got := tokenize(v, name+"0@x.io "+name+"another@x.io"); got != "[EMAIL_1] "+Marker || v.size > maxVaultBytes {
 			t.Errorf("a full vault of %d bytes gives %q", v.size, got)
 		}
 	}
@@ -83,7 +89,7 @@ func TestFullVault(t *testing.T) {
 func checkRoundTrip(t *testing.T, v *Vault, text string) {
 	t.Helper()
 	var back string
-	doc := v.Restore(v.Tokenize([]byte(`"` + quote(text) + `"`)))
+	doc := restored(v, tokenized(v, []byte(`"`+quote(text)+`"`)))
 	if err := json.Unmarshal(doc, &back); err != nil || back != text {
 		t.Errorf("%q comes back as %s", text, doc)
 	}
@@ -121,6 +127,75 @@ func BenchmarkTokenize(b *testing.B) {
 	doc := []byte("[" + strings.Repeat(`{"id":"ord_1042","at":"2025-01-15T10:30:00Z","to":"ada@example.com","total":19.99},`, 5000) + "0]")
 	b.SetBytes(int64(len(doc)))
 	for b.Loop() {
-		NewVault().Tokenize(doc)
+		tokenized(NewVault(), doc)
+	}
+}
+
+func tokenized(v *Vault, doc []byte) []byte {
+	out, _ := v.Tokenize(nil, doc, math.MaxInt32)
+	return out
+}
+
+func restored(v *Vault, doc []byte) []byte {
+	out, _ := v.Restore(nil, doc, math.MaxInt32)
+	return out
+}
+
+func restoredText(v *Vault, text string) string {
+	out, _ := v.Issued().RestoreText(text, math.MaxInt32)
+	return out
+}
+
+func TestSizeIsCheckedWhileExpanding(t *testing.T) {
+	v := NewVault()
+	token := tokenize(v, strings.Repeat("a", 220)+"@example.com")
+	doc := []byte(`"` + strings.Repeat(token, 100_000) + `"`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	out, err := v.Restore(nil, doc, 1<<20)
+	runtime.ReadMemStats(&after)
+	if spent := after.TotalAlloc - before.TotalAlloc; out != nil || !errors.Is(err, ErrTooLarge) || spent > 4<<20 {
+		t.Errorf("restored %d bytes, %v, and allocated %d", len(out), err, spent)
+	}
+	const want = `"[EMAIL_2] x"`
+	for limit, wantErr := range map[int]error{len(want): nil, len(want) - 1: ErrTooLarge} {
+		if out, err := v.Tokenize(nil, []byte(`"a@x.io x"`), int64(limit)); !errors.Is(err, wantErr) || err == nil && string(out) != want {
+			t.Errorf("a limit of %d gives %s, %v", limit, out, err)
+		}
+	}
+}
+
+func TestStoppedWorkReturnsNoText(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, v := New(Config{Secrets: []string{"hunter2"}}), NewVault()
+	token := tokenize(v, "a@x.io")
+	for _, doc := range []string{
+		"[" + strings.Repeat(`"hunter2 a@x.io `+token+`",`, 5000) + "0]",
+		`"` + strings.Repeat(`hunter2 a@x.io `+token, 5000) + `"`,
+		`"` + strings.Repeat(`\n`, 50_000) + `hunter2"`,
+	} {
+		for name, work := range map[string]func(*share.Shift) ([]byte, error){
+			"JSON":     func(s *share.Shift) ([]byte, error) { out, _, err := r.JSON(s, []byte(doc)); return out, err },
+			"TextIn":   func(s *share.Shift) ([]byte, error) { out, _, err := r.TextIn(s, doc); return []byte(out), err },
+			"Tokenize": func(s *share.Shift) ([]byte, error) { return v.Tokenize(s, []byte(doc), math.MaxInt32) },
+			"Restore":  func(s *share.Shift) ([]byte, error) { return v.Restore(s, []byte(doc), math.MaxInt32) },
+		} {
+			_ = share.Do(ended, func(s *share.Shift) {
+				if out, err := work(s); len(out) > 0 || !errors.Is(err, context.Canceled) {
+					t.Errorf("%s(%.30s) gave %d bytes, %v", name, doc, len(out), err)
+				}
+			})
+		}
+	}
+}
+
+func TestLongStringsAreRedactedAcrossPieces(t *testing.T) {
+	r := New(Config{Secrets: []string{`hun"ter2`}})
+	for pad := pieceSize - 10; pad < pieceSize+2; pad++ {
+		text := strings.Repeat("é", pad/2) + strings.Repeat("x", pad%2) + `hun\"ter2 hun%22ter2`
+		if out, n, _ := r.JSON(nil, []byte(`"`+text+`"`)); n != 2 || !strings.HasSuffix(string(out), Marker+" "+Marker+`"`) {
+			t.Errorf("after %d bytes: %d replacements, ending in %s", pad, n, out[pad:])
+		}
 	}
 }

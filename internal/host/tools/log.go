@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // What a run's records keep. Past maxErrorBytes an error is cut to shortError.
@@ -27,6 +28,7 @@ type Record struct {
 	Input    json.RawMessage
 	Err      error
 	Duration time.Duration
+	Key      string
 }
 
 // A log keeps the records, and sees that each call is reported once: when it
@@ -44,13 +46,13 @@ type entry struct {
 	start time.Time
 }
 
-func (l *log) begin(name string, input []byte) *entry {
+func (l *log) begin(name, key string, input []byte) *entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := &entry{name, len(l.records), time.Now()}
 	l.pending = append(l.pending, e)
 	if e.index < maxRecords {
-		record := Record{Name: name}
+		record := Record{Name: name, Key: key}
 		if l.inputBytes+len(input) <= maxInputBytes {
 			l.inputBytes += len(input)
 			record.Input = bytes.Clone(input) // the tool may change its own
@@ -70,7 +72,7 @@ func (l *log) end(e *entry, o outcome, report func(broker.Event)) {
 	if i := slices.Index(l.pending, e); i >= 0 {
 		l.pending = slices.Delete(l.pending, i, i+1)
 		if len(text) > shortError && l.errorBytes+len(text) > maxErrorBytes {
-			o.err = errors.New(strings.Clone(clip(text, shortError)))
+			o.err = errors.New(strings.Clone(strings.ToValidUTF8(plaintext.Clip(text, shortError), "")))
 		} else {
 			l.errorBytes += len(text)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/host/tools/schema"
 	"github.com/sandbox/sandbox/internal/wire"
 )
@@ -68,14 +69,18 @@ type discovery struct {
 }
 
 // discover lists, as JSON, the tools whose name or description holds any line of
-// keywords, or all if there are none. It gives up once it is over limit bytes.
-func (s *Set) discover(keywords string, limit int64) (list []byte, ok bool) {
+// keywords, or all if there are none. It gives up once it is over limit bytes, or
+// shift is stopped.
+func (s *Set) discover(shift *share.Shift, keywords string, limit int64) (list []byte, ok bool) {
 	terms := strings.Split(strings.ToLower(keywords), "\n")
 	terms = terms[:min(len(terms), wire.MaxToolKeywords)]
 	list = []byte("[")
 	for _, t := range s.tools {
 		d := discovery{Match{mcpName(t.name), t.description}, t.input.JSON(), t.output.JSON()}
-		text := strings.ToLower(d.Name + "\n" + t.name + "\n" + clip(t.description, maxSearched))
+		text := s.index().lower[t.id]
+		if !shift.Spend(len(text) * len(terms)) {
+			return nil, false
+		}
 		if !slices.ContainsFunc(terms, func(term string) bool { return strings.Contains(text, term) }) {
 			continue
 		}
@@ -89,7 +94,7 @@ func (s *Set) discover(keywords string, limit int64) (list []byte, ok bool) {
 			list = append(list, ',')
 		}
 		item, _ := schema.Marshal(d) // strings and checked schemas always have a JSON form
-		if list = append(list, item...); int64(len(list)) >= limit {
+		if list = append(list, item...); int64(len(list)) >= limit || !shift.Spend(len(item)) {
 			return nil, false
 		}
 	}

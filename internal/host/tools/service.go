@@ -7,13 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
-	"sync"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
 	"github.com/sandbox/sandbox/internal/host/hook"
 	"github.com/sandbox/sandbox/internal/host/jsontext"
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/host/tools/schema"
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -25,6 +27,7 @@ const (
 	CodeNotApproved = "ERR_TOOL_NOT_APPROVED"
 	CodeArguments   = "ERR_TOOL_ARGUMENTS"
 	CodeFailed      = "ERR_TOOL_FAILED"
+	CodeSuspended   = "ERR_TOOL_SUSPENDED" // only the audit trail sees it
 	CodeCanceled    = "ERR_TOOL_CANCELED"
 )
 
@@ -35,6 +38,8 @@ const (
 	maxCode    = 128
 )
 
+var errGoexit = errors.New("the tool ended its goroutine without returning")
+
 // A Service is one run's use of a Set. Set its fields before the first call.
 type Service struct {
 	Tools    *Set // those that the run was granted
@@ -44,18 +49,20 @@ type Service struct {
 	Approve func(ctx context.Context, name string, input json.RawMessage) error
 	// Shown returns the code and message of an error that is meant for the script.
 	Shown func(error) (code, message string, ok bool)
+	// Suspends, if set, reports an error of Approve or a tool that asks to suspend the run.
+	Suspends func(error) bool
+	// Key gives the Record.Key of a call.
+	Key func(*wire.Call) string
 	// Report is told of each call and refusal, once, before it is answered.
 	Report func(broker.Event)
 	// Arguments, if set, rewrites an argument, which is valid JSON, before it is
 	// checked. Reply, if set, rewrites a valid reply, and as a JSON string each
-	// message that may repeat data. Both may be called from several goroutines.
-	Arguments, Reply func([]byte) []byte
+	// message that may repeat data. They fail rather than grow a text beyond limit.
+	Arguments, Reply func(shift *share.Shift, text []byte, limit int64) ([]byte, error)
 
 	calls, lookups int
 	listed         bool
-	// working keeps a run's checks and searches to one core, and one index in memory.
-	working sync.Mutex
-	log     log
+	log            log
 }
 
 // A Refusal is an error with which a tool of this module declines a call on
@@ -63,6 +70,11 @@ type Service struct {
 type Refusal struct{ Code, Message, Hint string }
 
 func (r *Refusal) Error() string { return r.Message }
+
+// A Bound, in an error from Approve, names the limit for which the call got no answer.
+type Bound string
+
+func (b Bound) Error() string { return "the limit is " + string(b) }
 
 // An outcome is an answer, and the cause of its fault.
 type outcome struct {
@@ -106,12 +118,16 @@ func (s *Service) Call(c *wire.Call) (broker.Task, error) {
 	if err := wire.Unmarshal(c.Args, &request); err != nil {
 		return nil, err
 	}
-	if len(request.Text) > wire.MaxToolText || request.Op != wire.CallTool && len(c.Body) > 0 {
+	if len(request.Text) > wire.MaxToolText || request.Op != wire.CallTool && request.Op != wire.CallToolRaw && len(c.Body) > 0 {
 		return nil, errors.New("a request for tools beyond its bounds")
 	}
 	switch request.Op {
-	case wire.CallTool, wire.CallToolOversized:
-		return s.call(request.Text, c.Body, request.Op == wire.CallToolOversized || int64(len(c.Body)) > s.DataSize)
+	case wire.CallTool, wire.CallToolOversized, wire.CallToolRaw:
+		task, err := s.call(request.Text, s.key(c), c.Body, request.Op == wire.CallToolOversized || int64(len(c.Body)) > s.DataSize)
+		if err == nil && request.Op == wire.CallToolRaw {
+			task = raw(task)
+		}
+		return task, err
 	case wire.ListTools, wire.SearchTools, wire.DescribeTool, wire.DiscoverTools:
 		return s.lookUp(request), nil
 	}
@@ -127,7 +143,7 @@ func (s *Service) Close() int {
 // Records returns the calls of granted tools, in the script's order. Call it after Close.
 func (s *Service) Records() []Record { return s.log.records }
 
-func (s *Service) call(name string, input []byte, oversized bool) (broker.Task, error) {
+func (s *Service) call(name, key string, input []byte, oversized bool) (broker.Task, error) {
 	if s.calls >= s.MaxCalls {
 		return s.refuse("call", name, refused(CodeLimit, "ToolCalls",
 			fmt.Sprintf("the script may make at most %d tool calls", max(s.MaxCalls, 0)),
@@ -140,105 +156,128 @@ func (s *Service) call(name string, input []byte, oversized bool) (broker.Task, 
 		return s.refuse("call", name, s.unknown(name)), nil
 	case oversized:
 		o := s.tooLarge("the argument for " + t.name)
-		s.log.end(s.log.begin(t.name, nil), o, s.Report)
+		s.log.end(s.log.begin(t.name, key, nil), o, s.Report)
 		return o.task, nil
 	case len(input) == 0:
 		input = t.input.Omitted()
 	case !jsontext.Valid(input):
 		return nil, errors.New("a tool's argument that is not JSON")
 	}
-	entry := s.log.begin(t.name, input)
+	entry := s.log.begin(t.name, key, input)
 	return func(ctx context.Context) (answer broker.Answer) {
-		var o outcome
-		returned := false
+		o := toolFailed(errGoexit) // the broker answers for a goroutine that has ended
 		defer func() {
-			if !returned { // the broker answers for a goroutine that has ended
-				o = toolFailed(errors.New("the tool ended its goroutine without returning"))
-			}
 			s.log.end(entry, o, s.Report)
 			answer = o.Answer
 		}()
 		if err := hook.Guard(func() error { o = s.run(ctx, t, input); return nil }); err != nil {
 			o = toolFailed(err)
 		}
-		returned = true
 		return
 	}, nil
 }
 
 // run is the only way to a tool. The schema, Approve and the tool see the same bytes.
 func (s *Service) run(ctx context.Context, t *tool, input []byte) outcome {
-	if s.Arguments != nil {
-		if input = s.Arguments(input); int64(len(input)) > s.DataSize {
-			return s.tooLarge("the argument for " + t.name)
-		} else if !jsontext.Valid(input) {
-			return toolFailed(errors.New("the rewritten argument is not JSON"))
+	var unfit, err error
+	stopped := share.Do(ctx, func(shift *share.Shift) {
+		if s.Arguments != nil {
+			if input, unfit = s.Arguments(shift, input, s.DataSize); unfit != nil {
+				return
+			} else if !shift.Spend(len(input)) || !jsontext.Valid(input) {
+				err = errors.New("the rewritten argument is not JSON")
+				return
+			}
 		}
-	}
-	if err := s.check(ctx, t, input); ctx.Err() != nil {
+		err = t.input.Check(shift, input, t.typed)
+	})
+	switch {
+	case stopped != nil || ctx.Err() != nil:
 		return cutOff()
-	} else if err != nil {
-		message := s.scrub(t.name + ": " + err.Error())
+	case unfit != nil:
+		return s.tooLarge("the argument for " + t.name)
+	case err != nil:
+		message := s.scrub(nil, t.name+": "+err.Error()) // which is short
 		return failed(errors.New(message), wire.Fault{
 			Code: CodeArguments, Message: message,
 			Hint: fmt.Sprintf("A tool takes one argument. getToolSchema(%q) shows what this one accepts.", t.name),
 		})
 	}
+	commit := broker.TicketOf(ctx).Commit // nil without a journal
 	if s.Approve != nil && !t.readOnly {
+		if commit != nil && commit(false) != nil {
+			return cutOff()
+		}
 		if err := s.Approve(ctx, t.name, bytes.Clone(input)); ctx.Err() != nil {
 			return cutOff()
+		} else if s.suspends(err) {
+			return suspended(t, err, commit != nil)
 		} else if err != nil {
 			return s.notApproved(t, err)
 		}
 	}
-	reply, err := t.call(ctx, input)
-	if err == nil {
-		return s.answer(t, reply)
+	if commit != nil && !t.readOnly && (commit(true) != nil || ctx.Err() != nil) {
+		return cutOff()
 	}
+	reply, err := t.call(ctx, input)
+	if s.suspends(err) {
+		return suspended(t, err, commit != nil)
+	}
+	var o outcome
+	if share.Do(ctx, func(shift *share.Shift) {
+		if err == nil {
+			o = s.answer(shift, t, reply)
+		} else {
+			o = s.failure(shift, t, err)
+		}
+	}) != nil {
+		return cutOff()
+	}
+	return o
+}
+
+func (s *Service) failure(shift *share.Shift, t *tool, err error) outcome {
 	if r, ok := errors.AsType[*Refusal](err); ok {
-		return refused(r.Code, "", s.scrub(t.name+": "+r.Message), r.Hint)
+		return refused(r.Code, "", s.scrub(shift, t.name+": "+r.Message), r.Hint)
 	}
 	if code, message, ok := s.Shown(err); ok {
-		return failed(err, wire.Fault{Code: cmp.Or(clip(code, maxCode), CodeFailed), Message: s.scrub(message)})
+		code = strings.ToValidUTF8(plaintext.Clip(code, maxCode), "")
+		return failed(err, wire.Fault{Code: cmp.Or(code, CodeFailed), Message: s.scrub(shift, message)})
 	}
 	return toolFailed(err)
 }
 
-func (s *Service) check(ctx context.Context, t *tool, input []byte) error {
-	s.working.Lock()
-	defer s.working.Unlock()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return t.input.Check(ctx, input, t.typed)
-}
-
-func (s *Service) answer(t *tool, reply []byte) outcome {
+// answer means nothing if shift is stopped.
+func (s *Service) answer(shift *share.Shift, t *tool, reply []byte) outcome {
 	if len(reply) == 0 {
 		reply = []byte("null")
 	}
-	for rewrite := s.Reply; ; reply, rewrite = rewrite(reply), nil {
+	for rewrite := s.Reply; ; rewrite = nil {
 		switch {
 		case int64(len(reply)) > s.DataSize:
 			return s.tooLarge("the reply of " + t.name)
-		case !jsontext.Valid(reply):
+		case !shift.Spend(len(reply)) || !jsontext.Valid(reply):
 			return toolFailed(fmt.Errorf("the reply is not JSON in UTF-8, or is nested more than %d deep", wire.MaxJSONDepth))
 		case rewrite == nil:
 			return outcome{Answer: broker.Answer{Reply: wire.Reply{Body: reply}}}
+		}
+		var err error
+		if reply, err = rewrite(shift, reply, s.DataSize); err != nil {
+			return s.tooLarge("the reply of " + t.name)
 		}
 	}
 }
 
 // scrub passes a message through Reply, and only then cuts it, so that no cut
 // hides part of a secret from Reply.
-func (s *Service) scrub(message string) string {
+func (s *Service) scrub(shift *share.Shift, message string) string {
 	if s.Reply != nil {
 		text, _ := schema.Marshal(message) // cannot fail
-		if json.Unmarshal(s.Reply(text), &message) != nil {
+		if text, err := s.Reply(shift, text, math.MaxInt64); err != nil || json.Unmarshal(text, &message) != nil {
 			return "tool failed"
 		}
 	}
-	return strings.Clone(clip(message, maxMessage))
+	return strings.Clone(strings.ToValidUTF8(plaintext.Clip(message, maxMessage), ""))
 }
 
 func (s *Service) tooLarge(what string) outcome {
@@ -249,9 +288,10 @@ func (s *Service) tooLarge(what string) outcome {
 func (s *Service) notApproved(t *tool, cause error) outcome {
 	message := "the call of " + t.name + " was not approved"
 	if _, reason, ok := s.Shown(cause); ok {
-		message += ": " + s.scrub(reason)
+		message += ": " + s.scrub(nil, reason)
 	}
-	o := refused(CodeNotApproved, "", message, "The tool did not run. Do not repeat the call unchanged.")
+	limit, _ := errors.AsType[Bound](cause)
+	o := refused(CodeNotApproved, string(limit), message, "The tool did not run. Do not repeat the call unchanged.")
 	o.err = fmt.Errorf("not approved: %w", cause)
 	return o
 }
@@ -288,26 +328,31 @@ func (s *Service) lookUp(request wire.ToolRequest) broker.Task {
 	if request.Op == wire.DescribeTool && t == nil {
 		return s.refuse("lookup", request.Text, s.unknown(request.Text))
 	}
-	return func(context.Context) (answer broker.Answer) {
-		s.working.Lock()
-		defer s.working.Unlock()
-		// Strings and checked schemas always have a JSON form.
-		switch request.Op {
-		case wire.ListTools:
-			answer.Result = wire.Marshal(&wire.ToolList{Names: s.Tools.Names()})
-		case wire.SearchTools:
-			answer.Body, _ = schema.Marshal(s.Tools.Search(request.Text, MaxMatches))
-		case wire.DiscoverTools:
-			var fits bool
-			if answer.Body, fits = s.Tools.discover(request.Text, s.DataSize); !fits {
-				return failed(nil, wire.Fault{
-					Code: CodeTooLarge, Message: fmt.Sprintf("the list of tools is over the limit of %d bytes", s.DataSize),
-					Hint: "Ask for fewer, with discoverMCPTools({search: [keyword]}) or searchTools(query).",
-				}).Answer
-			}
-		default:
-			answer.Body, _ = schema.Marshal(description{Match{t.name, t.description}, t.readOnly, t.input.JSON(), t.output.JSON()})
+	return func(ctx context.Context) (answer broker.Answer) {
+		if share.Do(ctx, func(shift *share.Shift) { answer = s.found(shift, request, t) }) != nil {
+			return cutOff().Answer
 		}
 		return answer
 	}
+}
+
+// found answers a lookup. Strings and checked schemas always have a JSON form.
+func (s *Service) found(shift *share.Shift, request wire.ToolRequest, t *tool) (answer broker.Answer) {
+	switch request.Op {
+	case wire.ListTools:
+		answer.Result = wire.Marshal(&wire.ToolList{Names: s.Tools.Names()})
+	case wire.SearchTools:
+		answer.Body, _ = schema.Marshal(s.Tools.search(shift, request.Text, MaxMatches))
+	case wire.DiscoverTools:
+		var fits bool
+		if answer.Body, fits = s.Tools.discover(shift, request.Text, s.DataSize); !fits {
+			return failed(nil, wire.Fault{
+				Code: CodeTooLarge, Message: fmt.Sprintf("the list of tools is over the limit of %d bytes", s.DataSize),
+				Hint: "Ask for fewer, with discoverMCPTools({search: [keyword]}) or searchTools(query).",
+			}).Answer
+		}
+	default:
+		answer.Body, _ = schema.Marshal(description{Match{t.name, t.description}, t.readOnly, t.input.JSON(), t.output.JSON()})
+	}
+	return answer
 }

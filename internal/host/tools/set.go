@@ -22,26 +22,25 @@ const MaxDescription = 64 << 10
 type Definition struct {
 	Name, Description         string
 	InputSchema, OutputSchema json.RawMessage
-	ReadOnly                  bool
+	ReadOnly, Idempotent      bool
 	Call                      func(context.Context, json.RawMessage) (json.RawMessage, error)
 	// Typed says that Call decodes into Go types, which insist on their formats.
 	Typed bool
 }
 
 type tool struct {
-	name, description string
-	readOnly, typed   bool
-	call              func(context.Context, json.RawMessage) (json.RawMessage, error)
-	input, output     *schema.Schema // nil allows anything
-
-	indexed                     sync.Once
-	nameWords, descriptionWords string
+	name, description           string
+	readOnly, idempotent, typed bool
+	call                        func(context.Context, json.RawMessage) (json.RawMessage, error)
+	input, output               *schema.Schema // nil allows anything
+	id                          int32          // its place among the Config's tools
 }
 
 // A Set is checked tools. It never changes, and its zero value is empty.
 type Set struct {
 	tools   []*tool
 	byAlias map[string]*tool
+	index   func() *index // nil only if there are no tools
 
 	mcpIndexed sync.Once
 	byMCPName  map[string]*tool
@@ -54,6 +53,7 @@ func Compile(definitions []Definition, problemf func(format string, args ...any)
 		problemf("Tools has %d tools; the most is %d", len(definitions), wire.MaxTools)
 		return s
 	}
+	s.index = sync.OnceValue(func() *index { return newIndex(s.tools) })
 	claims := make(claims, len(definitions))
 	for i, d := range definitions {
 		sound := true
@@ -71,6 +71,9 @@ func Compile(definitions []Definition, problemf func(format string, args ...any)
 			check(field, err)
 			return compiled
 		}
+		if schema.TooLarge(d.OutputSchema) {
+			d.OutputSchema = nil // it only describes the reply
+		}
 		check("Name", claims.claim(d.Name))
 		if d.Call == nil {
 			check("Call", errors.New("it is nil"))
@@ -79,7 +82,7 @@ func Compile(definitions []Definition, problemf func(format string, args ...any)
 			check("Description", fmt.Errorf("it has %d bytes; the most is %d", len(d.Description), MaxDescription))
 		}
 		t := &tool{
-			name: d.Name, description: d.Description, readOnly: d.ReadOnly, typed: d.Typed, call: d.Call,
+			name: d.Name, description: d.Description, readOnly: d.ReadOnly, idempotent: d.Idempotent, typed: d.Typed, call: d.Call, id: int32(len(s.tools)),
 			input: compile("InputSchema", d.InputSchema), output: compile("OutputSchema", d.OutputSchema),
 		}
 		if sound {
@@ -140,7 +143,7 @@ func (s *Set) Subset(names []string) *Set {
 	for _, name := range names {
 		wanted[s.find(name)] = true
 	}
-	subset := &Set{byAlias: make(map[string]*tool, len(names))}
+	subset := &Set{byAlias: make(map[string]*tool, len(names)), index: s.index}
 	for _, t := range s.tools {
 		if wanted[t] {
 			subset.add(t)

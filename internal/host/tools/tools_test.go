@@ -14,6 +14,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
+	"github.com/sandbox/sandbox/internal/host/share"
 	"github.com/sandbox/sandbox/internal/wire"
 )
 
@@ -63,6 +64,23 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestToolsAreIndexedOnce(t *testing.T) {
+	var definitions []Definition
+	for i := range 1000 {
+		definitions = append(definitions, Definition{Name: fmt.Sprint("t", i), Description: "Lists unpaid invoices.", Call: echo})
+	}
+	s := Compile(definitions, t.Errorf)
+	s.Search("", 1)
+	allocations := testing.AllocsPerRun(2, func() {
+		if got := s.Subset([]string{"t9", "t7"}).Search("paid t8", 5); len(got) != 2 || got[0].Name != "t7" {
+			t.Errorf("a subset found %v", got)
+		}
+	})
+	if allocations > 100 {
+		t.Errorf("a search made %v allocations", allocations)
+	}
+}
+
 func request(op wire.ToolOp, text, body string) *wire.Call {
 	return &wire.Call{Args: wire.Marshal(&wire.ToolRequest{Op: op, Text: text}), Body: []byte(body)}
 }
@@ -70,8 +88,10 @@ func request(op wire.ToolOp, text, body string) *wire.Call {
 func TestService(t *testing.T) {
 	var seen []string
 	var events []broker.Event
-	replace := func(old, with string) func([]byte) []byte {
-		return func(text []byte) []byte { return bytes.ReplaceAll(text, []byte(old), []byte(with)) }
+	replace := func(old, with string) func(*share.Shift, []byte, int64) ([]byte, error) {
+		return func(_ *share.Shift, text []byte, _ int64) ([]byte, error) {
+			return bytes.ReplaceAll(text, []byte(old), []byte(with)), nil
+		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -118,5 +138,12 @@ func TestService(t *testing.T) {
 	late(ctx)
 	if got := strings.Join(seen, " "); got != `"secret" ["secret"]` || len(events) != len(cases)+1 || string(s.Records()[0].Input) != `"token"` {
 		t.Errorf("the tool saw %s; events %v; records %v", got, events, s.Records())
+	}
+}
+
+func TestALargeOutputSchemaCostsOnlyItsDeclaration(t *testing.T) {
+	large := json.RawMessage(`{"type":"string","description":"` + strings.Repeat("x", 256<<10) + `"}`)
+	if got := Compile([]Definition{{Name: "f", OutputSchema: large, Call: echo}}, t.Errorf).Declarations(); !strings.Contains(got, "f(") || len(got) > 200 {
+		t.Errorf("declared %.300s", got)
 	}
 }

@@ -11,6 +11,8 @@ import (
 type Clock struct {
 	mu     sync.Mutex
 	latest *Watch // nil unless the timer is set
+
+	measured time.Duration // the worker's CPU time when its memory was last read; for Config.CPU
 }
 
 // serve has w take a sample within interval. The watch before it must have stopped.

@@ -21,8 +21,17 @@ const (
 
 // A Sample is what a worker has used since it started.
 type Sample struct {
-	CPU                time.Duration
-	Memory, PeakMemory int64
+	CPU        time.Duration
+	Memory     int64 // bytes that no file backs, swapped ones included
+	PeakMemory int64 // 0 where unknown
+}
+
+// PeakSince returns the most that the worker is known to have held since an earlier sample.
+func (s Sample) PeakSince(earlier Sample) int64 {
+	if s.PeakMemory > earlier.PeakMemory { // or else it is an older peak
+		return max(s.Memory, s.PeakMemory)
+	}
+	return s.Memory
 }
 
 // A Breach is the limit that a run hit. Its text is the name of the field.
@@ -48,6 +57,10 @@ type Config struct {
 
 	Meter func() (Sample, error) // nil: only Timeout is enforced
 	Pause func(bool) error       // nil: CPUPercent is not enforced
+	// CPU, if set, is a cheaper Meter of CPU time alone. It needs a Clock. See glance.
+	CPU func() (time.Duration, error)
+	// Slow says that Meter and Pause may take a while, so Timeout gets a timer of its own.
+	Slow bool
 	// Idle is the worker before its first job, from which memory counts. Start
 	// is the worker before this one, from which CPU time counts.
 	Idle, Start Sample
@@ -69,25 +82,35 @@ type Watch struct {
 	config Config
 	began  time.Time
 
-	mu      sync.Mutex
-	timer   *time.Timer
-	usage   Usage
-	over    bool // stopped, or breached
-	breach  Breach
-	missed  int
-	holds   int
-	held    time.Duration // wall time that does not count
-	sampled time.Time
-	credit  time.Duration // CPU time that the run may use before it is paused
+	// control is held around calls to Meter and Pause, and mu never is.
+	control sync.Mutex
+	ticked  bool
 	paused  bool
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	deadline *time.Timer // nil unless Config.Slow
+	usage    Usage
+	charged  Cost
+	over     bool // stopped, or breached
+	breach   Breach
+	missed   int
+	holds    int
+	held     time.Duration // wall time that does not count
+	sampled  time.Time
+	refilled time.Time
+	credit   time.Duration // CPU time that the run may use before it is paused
 }
 
 // Start starts the clock.
 func Start(config Config) *Watch {
 	now := time.Now()
-	w := &Watch{config: config, began: now, sampled: now, credit: burst, usage: Usage{Last: config.Start}}
+	w := &Watch{config: config, began: now, sampled: now, refilled: now, credit: burst, usage: Usage{Last: config.Start}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if config.Slow {
+		w.deadline = time.AfterFunc(config.Timeout, w.expire)
+	}
 	if config.Clock != nil && config.Timeout >= interval {
 		config.Clock.serve(w)
 	} else {
@@ -105,76 +128,122 @@ func (w *Watch) tickAfter(d time.Duration) {
 }
 
 func (w *Watch) tick() {
+	w.control.Lock()
+	defer w.control.Unlock()
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.over {
+	over := w.over
+	w.mu.Unlock()
+	if over {
+		w.setPaused(false)
 		return
 	}
+	if !w.ticked && w.config.Pause != nil {
+		_ = w.config.Pause(false) // something else may have stopped the worker while it was idle
+	}
+	w.ticked = true
 	w.sample()
+	w.setPaused(w.judge())
+}
+
+// judge ends the watch or sets the next tick. It returns whether the worker is to be paused.
+func (w *Watch) judge() (pause bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	left := w.config.Timeout - w.usage.Wall
 	switch {
 	case w.usage.PeakMemory > w.config.Memory:
-		w.breach = Memory
+		w.hit(Memory)
 	case left <= 0:
-		w.breach = Timeout
+		w.hit(Timeout)
 	case w.usage.CPU > w.config.CPUTime:
-		w.breach = CPUTime
+		w.hit(CPUTime)
 	case w.missed > maxMissed:
-		w.breach = Unmetered
+		w.hit(Unmetered)
 	default:
-		w.throttle()
 		if w.holds > 0 {
 			left = interval
 		}
 		w.tickAfter(min(interval, left))
-		return
+		return w.config.CPUPercent < 100 && (w.credit < 0 || w.paused && w.credit < slice)
 	}
-	w.over = true
-	w.setPaused(false)
-	w.config.Breached(w.breach)
+	return false
+}
+
+func (w *Watch) hit(b Breach) {
+	if !w.over {
+		w.over, w.breach = true, b
+		w.config.Breached(b)
+	}
+}
+
+// expire enforces Timeout while a tick, or Stop, waits for Meter or Pause.
+func (w *Watch) expire() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.advance(); w.usage.Wall >= w.config.Timeout {
+		w.hit(Timeout)
+	} else if !w.over {
+		w.deadline.Reset(max(interval, w.config.Timeout-w.usage.Wall))
+	}
 }
 
 func (w *Watch) sample() {
-	elapsed := w.advance()
-	if w.config.Meter == nil {
-		return
+	var s Sample
+	var err error
+	if w.config.Meter != nil {
+		s, err = w.config.Meter()
 	}
-	s, err := w.config.Meter()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.advance()
 	if err != nil {
 		w.missed++
-		return
+	} else if w.config.Meter != nil {
+		w.missed = 0
+		if w.record(s); w.config.CPU != nil {
+			w.config.Clock.measured = s.CPU
+		}
 	}
-	w.missed = 0
+}
+
+// glance stands in for the last sample of a very short run, of which reading the memory would
+// be a fifth. It does so only if the worker has had too little CPU time, since its memory
+// was last read, to have reached the limit. It reports whether it did.
+func (w *Watch) glance() bool {
+	const most, headroom = time.Millisecond, 32 << 20 // no core clears pages at 32 GB/s
+	if w.config.CPU == nil {
+		return false
+	}
+	cpu, err := w.config.CPU()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err != nil || cpu-w.config.Clock.measured > most || max(w.usage.Last.Memory-w.config.Idle.Memory, w.usage.Memory)+headroom > w.config.Memory {
+		return false
+	}
+	w.advance()
+	w.record(Sample{cpu, w.usage.Last.Memory, w.usage.Last.PeakMemory})
+	return true
+}
+
+func (w *Watch) record(s Sample) {
 	// The refill starts once the burst is used, so the burst is not stretched.
-	if w.usage.CPU >= burst {
-		w.credit += elapsed * time.Duration(w.config.CPUPercent) / 100
+	if w.ownCPU() >= burst {
+		w.credit += w.sampled.Sub(w.refilled) * time.Duration(w.config.CPUPercent) / 100
 	}
-	w.credit = min(burst, w.credit-(s.CPU-w.usage.Last.CPU))
-	peak := s.Memory
-	if s.PeakMemory > w.config.Start.PeakMemory { // or else it is an earlier job's peak
-		peak = max(peak, s.PeakMemory)
-	}
+	w.credit, w.refilled = min(burst, w.credit-(s.CPU-w.usage.Last.CPU)), w.sampled
 	w.usage.Last = s
-	w.usage.CPU = s.CPU - w.config.Start.CPU
+	w.usage.CPU = w.ownCPU() + w.charged.CPU
 	w.usage.Memory = max(0, s.Memory-w.config.Idle.Memory)
-	w.usage.PeakMemory = max(w.usage.PeakMemory, peak-w.config.Idle.Memory)
+	w.usage.PeakMemory = max(w.usage.PeakMemory, s.PeakSince(w.config.Start)-w.config.Idle.Memory)
 }
 
-// advance brings the wall clock up to date, and returns how far it moved.
-func (w *Watch) advance() time.Duration {
+// advance brings the wall clock up to date.
+func (w *Watch) advance() {
 	now := time.Now()
-	elapsed := now.Sub(w.sampled)
 	if w.holds > 0 {
-		w.held += elapsed
+		w.held += now.Sub(w.sampled)
 	}
-	w.sampled, w.usage.Wall = now, now.Sub(w.began)-w.held
-	return elapsed
-}
-
-func (w *Watch) throttle() {
-	if w.config.CPUPercent < 100 && (w.credit < 0 || w.credit >= slice) {
-		w.setPaused(w.credit < 0)
-	}
+	w.sampled, w.usage.Wall = now, now.Sub(w.began)-w.held+w.wallFor(w.charged)
 }
 
 func (w *Watch) setPaused(paused bool) {
@@ -195,6 +264,14 @@ func (w *Watch) Hold() (release func()) {
 	return func() { add(-1) }
 }
 
+// Left returns the time until the deadline.
+func (w *Watch) Left() time.Duration {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.advance()
+	return w.config.Timeout - w.usage.Wall
+}
+
 // Memory returns what the run held at the last sample.
 func (w *Watch) Memory() int64 {
 	w.mu.Lock()
@@ -205,14 +282,21 @@ func (w *Watch) Memory() int64 {
 // Stop ends the watch with a last sample. It returns the limit that was hit, if
 // any, which includes a peak of memory that fell between two samples.
 func (w *Watch) Stop() (Usage, Breach) {
+	w.control.Lock()
+	defer w.control.Unlock()
+	if !w.glance() {
+		w.sample()
+	}
+	w.setPaused(false)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.over = true
 	if w.timer != nil {
 		w.timer.Stop()
 	}
-	w.sample()
-	w.setPaused(false)
+	if w.deadline != nil {
+		w.deadline.Stop()
+	}
 	if w.breach == "" && w.usage.PeakMemory > w.config.Memory {
 		w.breach = Memory
 	} else if w.breach == "" && w.missed > 0 {

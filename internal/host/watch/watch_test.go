@@ -76,3 +76,44 @@ func TestLimits(t *testing.T) {
 		})
 	}
 }
+
+func TestAChargeCountsAgainstEveryLimit(t *testing.T) {
+	for name, c := range map[string]struct {
+		cost     Cost
+		accepted bool
+		want     Usage
+	}{
+		"within the burst": {Cost{CPU: burst, Memory: 10, PeakMemory: 30}, true, Usage{Wall: burst, CPU: burst, Memory: 10, PeakMemory: 30}},
+		"throttled":        {Cost{CPU: 3 * burst}, true, Usage{Wall: 5 * burst, CPU: 3 * burst}},
+		"unmetered":        {Cost{Wall: time.Second}, true, Usage{Wall: time.Second}},
+		"near Memory":      {cost: Cost{PeakMemory: 80}},
+		"near CPUTime":     {cost: Cost{CPU: 8 * burst}},
+		"near Timeout":     {cost: Cost{Wall: 8 * time.Second}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := Start(Config{
+				Timeout: 10 * time.Second, CPUTime: 10 * burst, CPUPercent: 50, Memory: 100,
+				Meter: func() (Sample, error) { return Sample{}, nil }, Pause: func(bool) error { return nil },
+			})
+			accepted := w.Charge(c.cost)
+			if usage, _ := w.Stop(); accepted != c.accepted || usage != c.want {
+				t.Errorf("%s: %t and %+v; want %t and %+v", name, accepted, usage, c.accepted, c.want)
+			}
+		})
+	}
+}
+
+func TestTimeoutDoesNotWaitForASlowMeter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, breached := time.Now(), make(chan Breach, 1)
+		w := Start(Config{
+			Timeout: time.Second, Slow: true, Breached: func(b Breach) { breached <- b },
+			Meter: func() (Sample, error) { time.Sleep(time.Minute); return Sample{}, nil },
+		})
+		if b := <-breached; b != Timeout || time.Since(began) != time.Second {
+			t.Errorf("%q after %v", b, time.Since(began))
+		}
+		time.Sleep(time.Minute) // synctest's clock stands still while Stop waits for a lock
+		_, _ = w.Stop()
+	})
+}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/dop251/goja/file"
 
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/compile"
 )
@@ -27,14 +28,41 @@ import (
 // tooManyImports.
 const perRule = (wire.MaxFindings - 1) / ruleCount
 
+// A Setting is what the rules know beyond the tree.
+type Setting struct {
+	// Find reports whether a module can be imported or required. If it cannot, there may be a reason.
+	Find      func(module string, how How) (reason string, ok bool)
+	AllowEval bool
+	// Lacks, if set, switches on wire.RuleUnavailableAPI. It reports whether the last name of a
+	// path is missing from what the others lead to. The first is a global, or "node:" and a module.
+	Lacks func(path []string) (hint string, lacks bool)
+}
+
+// How says in which way a module is asked for.
+type How uint8
+
+// The values of How.
+const (
+	Static How = iota
+	Dynamic
+	Required
+)
+
 // Script reports what the script imports and which rules it breaks, both in
-// source order. available says whether a module can be imported. The tree is
-// not changed.
-func Script(t compile.Tree, available func(module string) bool) *wire.Analysis {
+// source order. The tree is not changed.
+func Script(t compile.Tree, s Setting) *wire.Analysis {
 	c := check(t)
-	r := report{position: t.Position, kept: map[string]int{}}
-	imports := r.imports(t.Imports, c.requires, available)
-	r.add(append(c.notes, r.pending...))
+	r := report{position: t.Position, notes: c.notes}
+	if s.AllowEval {
+		r.notes = slices.DeleteFunc(r.notes, func(n note) bool {
+			return problems[n.problem].rule == wire.RuleEval || problems[n.problem].rule == wire.RuleFunctionConstructor
+		})
+	}
+	imports := r.imports(t.Imports, c.requires, s)
+	r.keepShares()
+	if s.Lacks != nil {
+		r.keepMissing(t, c.names, s.Lacks)
+	}
 	slices.SortStableFunc(r.findings, func(a, b wire.Finding) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
 	})
@@ -53,20 +81,21 @@ type note struct {
 	place
 	problem problem
 	name    string
+	reason  string // why a module is missing
 }
 
 // A request is one import or require of a module.
 type request struct {
 	place
 	name     string
+	how      How
 	optional bool // inside a try block that has a catch
 }
 
 type report struct {
 	position func(file.Idx) (line, column int)
-	pending  []note
+	notes    []note
 	findings []wire.Finding
-	kept     map[string]int // by rule
 }
 
 // locate fills in p's position and reports whether the caller wrote that code.
@@ -77,14 +106,15 @@ func (r *report) locate(p *place) bool {
 	return p.line != 0
 }
 
-// add keeps each rule's share of notes, the gravest first, so that warnings
-// cannot hide an error either.
-func (r *report) add(notes []note) {
+// keepShares keeps each rule's share of notes, the gravest first, so that
+// warnings cannot hide an error either.
+func (r *report) keepShares() {
+	kept := map[string]int{} // by rule
 	for severity := wire.Error; severity >= wire.Info; severity-- {
-		for _, n := range notes {
+		for _, n := range r.notes {
 			p := &problems[n.problem]
-			if p.severity == severity && r.kept[p.rule] < perRule && r.locate(&n.place) && r.keep(n) {
-				r.kept[p.rule]++
+			if p.severity == severity && kept[p.rule] < perRule && r.locate(&n.place) && r.keep(n) {
+				kept[p.rule]++
 			}
 		}
 	}
@@ -93,6 +123,9 @@ func (r *report) add(notes []note) {
 // keep adds a finding unless it is there already: lowering repeats expressions.
 func (r *report) keep(n note) bool {
 	f := describe(n.problem, n.name)
+	if n.reason != "" {
+		f.Message, f.Hint = f.Message+": "+plaintext.Clip(n.reason, 2*wire.MaxName), ""
+	}
 	f.Line, f.Column = n.line, n.column
 	if slices.Contains(r.findings, f) {
 		return false
@@ -102,18 +135,22 @@ func (r *report) keep(n note) bool {
 }
 
 // imports lists the modules that the script names, and notes those it may not.
-func (r *report) imports(imports []compile.Import, requires []request, available func(string) bool) []string {
+func (r *report) imports(imports []compile.Import, requires []request, s Setting) []string {
 	var requests []request
 	for _, imp := range imports {
-		if imp.Optional && !available(imp.Name) {
-			continue
-		}
-		at := place{line: imp.Line, column: imp.Column}
+		req := request{place: place{line: imp.Line, column: imp.Column}, name: imp.Name}
 		if imp.Dynamic {
-			r.pending = append(r.pending, note{place: at, problem: importCalled})
+			req.how = Dynamic
 		}
-		if !imp.Dynamic || imp.Name != "" {
-			requests = append(requests, request{place: at, name: imp.Name})
+		if imp.Optional {
+			if _, ok := s.Find(req.name, req.how); !ok {
+				continue
+			}
+		}
+		if imp.Dynamic && imp.Name == "" {
+			r.notes = append(r.notes, note{place: req.place, problem: importCalled})
+		} else {
+			requests = append(requests, req)
 		}
 	}
 	requests = r.merge(requests, requires)
@@ -124,20 +161,20 @@ func (r *report) imports(imports []compile.Import, requires []request, available
 	for _, req := range requests {
 		// A name that Analysis.Imports cannot hold in full cannot be judged by
 		// the host, so it is refused.
-		if len(req.name) > wire.MaxName || !available(req.name) {
+		if reason, ok := s.Find(req.name, req.how); !ok || len(req.name) > wire.MaxName {
 			missing := moduleMissing
 			if req.optional {
 				missing = optionalModuleMissing
 			}
-			r.pending = append(r.pending, note{req.place, missing, req.name})
+			r.notes = append(r.notes, note{req.place, missing, req.name, reason})
 		}
-		switch name := clip(req.name); {
+		switch name := plaintext.Clip(req.name, wire.MaxName); {
 		case listed[name] || full:
 		case len(names) < wire.MaxImports:
 			listed[name] = true
 			names = append(names, name)
 		case r.locate(&req.place):
-			full = r.keep(note{req.place, tooManyImports, strconv.Itoa(wire.MaxImports)})
+			full = r.keep(note{req.place, tooManyImports, strconv.Itoa(wire.MaxImports), ""})
 		}
 	}
 	return names
@@ -160,11 +197,6 @@ func (r *report) merge(imports, requires []request) []request {
 	return all
 }
 
-// clip cuts a name to wire.MaxName bytes of whole characters.
-func clip(name string) string {
-	return strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
-}
-
 // printable keeps a script's text from breaking the line it is quoted on.
 func printable(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -172,5 +204,5 @@ func printable(name string) string {
 			return '?'
 		}
 		return r
-	}, clip(name))
+	}, plaintext.Clip(name, wire.MaxName))
 }

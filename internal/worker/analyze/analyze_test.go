@@ -16,6 +16,8 @@ import (
 	"github.com/sandbox/sandbox/internal/worker/compile"
 )
 
+var setting = Setting{Find: func(name string, _ How) (string, bool) { return "", available(name) }}
+
 func available(name string) bool {
 	name = strings.TrimPrefix(name, "node:")
 	return name == "fs" || name == "path" || name == "process" || strings.HasPrefix(name, "ok")
@@ -23,14 +25,14 @@ func available(name string) bool {
 
 func inspect(t testing.TB, source string, f func(compile.Tree)) {
 	t.Helper()
-	if _, err := compile.Script(source, compile.Options{Inspect: f}); err != nil {
+	if _, err := compile.File(source, compile.Options{Inspect: f}); err != nil {
 		t.Fatalf("%.200s: %v", source, err)
 	}
 }
 
 func analyse(t *testing.T, source string) (a *wire.Analysis) {
 	t.Helper()
-	inspect(t, source, func(tree compile.Tree) { a = Script(tree, available) })
+	inspect(t, source, func(tree compile.Tree) { a = Script(tree, setting) })
 	return a
 }
 
@@ -124,8 +126,8 @@ func TestMissingModuleNamesTheNextStep(t *testing.T) {
 		"http":               "fetch",
 		"dns/promises":       "fetch",
 		"https://a.test/x":   "URL",
-		"./lib.js":           "Files",
-		"lodash":             "Config.Modules",
+		"./lib.js":           "Project",
+		"lodash":             "Config.Packages",
 	} {
 		got := analyse(t, fmt.Sprintf("\nimport x from %q; x()", name)).Findings
 		if len(got) != 1 || got[0].Severity != wire.Error || got[0].Line != 2 ||
@@ -148,7 +150,7 @@ func TestNamesAreClippedAndStayOnOneLine(t *testing.T) {
 func TestFloodHidesNoRuleAndNoError(t *testing.T) {
 	source := strings.Repeat("({__proto__: a}); for (;;) f(); try { require('x') } catch {}\n", 300)
 	source += strings.Repeat("eval(a); Function(a); a.__proto__; Map.prototype.a = 1; a.__defineGetter__();"+
-		"import('fs'); require('net'); process.binding(); new WebSocket; for (;;);\n", 300)
+		"import(a); require('net'); process.binding(); new WebSocket; for (;;);\n", 300)
 	for i := range wire.MaxImports {
 		source += fmt.Sprintf("require('ok%d');", i)
 	}
@@ -165,7 +167,7 @@ func TestFloodHidesNoRuleAndNoError(t *testing.T) {
 	if len(refused) != ruleCount {
 		t.Errorf("errors only from %v", refused)
 	}
-	if last := a.Findings[len(a.Findings)-1]; !strings.Contains(last.Message, "more than 256") {
+	if last := a.Findings[len(a.Findings)-1]; !strings.Contains(last.Message, "more than 1024") {
 		t.Errorf("the last finding is %+v", last)
 	}
 }
@@ -175,7 +177,7 @@ func TestPositionIsAskedOnlyForFindings(t *testing.T) {
 		inspect(t, source, func(tree compile.Tree) {
 			asked := 0
 			tree.Position = func(file.Idx) (int, int) { asked++; return 0, 0 }
-			if a := Script(tree, available); asked != want || len(a.Findings) != 0 {
+			if a := Script(tree, setting); asked != want || len(a.Findings) != 0 {
 				t.Errorf("%s: asked %d times, found %+v in code with no position", source, asked, a.Findings)
 			}
 		})
@@ -224,7 +226,7 @@ func BenchmarkScript(b *testing.B) {
 			inspect(b, c.source, func(tree compile.Tree) {
 				b.ReportAllocs()
 				for b.Loop() {
-					Script(tree, available)
+					Script(tree, setting)
 				}
 			})
 		})

@@ -69,7 +69,7 @@ func check(t compile.Tree) *checker {
 }
 
 func (c *checker) note(p problem, at file.Idx, name string) {
-	c.notes = append(c.notes, note{place{idx: at}, p, name})
+	c.notes = append(c.notes, note{place: place{idx: at}, problem: p, name: name})
 }
 
 func (c *checker) walk(n ast.Node) { syntax.Walk(n, c.visitor) }
@@ -355,7 +355,7 @@ func (c *checker) call(callee ast.Expression, args []ast.Expression, u use) {
 func (c *checker) require(callee, name ast.Expression) {
 	at := nameIdx(callee)
 	if v := c.valueOf(name); v.kind == text {
-		c.requires = append(c.requires, request{place{idx: at}, v.name, c.catching})
+		c.requires = append(c.requires, request{place{idx: at}, v.name, Required, c.catching})
 	} else {
 		c.note(requireComputed, at, "")
 	}

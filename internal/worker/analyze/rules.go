@@ -64,8 +64,8 @@ var problems = [...]struct {
 		"%s is not allowed",
 		"Use get and set, Object.defineProperty or Object.getOwnPropertyDescriptor."},
 	importCalled: {wire.RuleDynamicImport, wire.Error,
-		"dynamic import() is not allowed",
-		`Use a static import: import name from "module".`},
+		"import() of a computed name is not allowed",
+		`Give import() a string literal, or use a static import.`},
 	requireComputed: {wire.RuleDynamicImport, wire.Warning,
 		"the name given to require is computed, so it cannot be checked",
 		"Give require a string literal."},
@@ -113,7 +113,7 @@ func moduleHint(name string) string {
 		return "Code cannot be loaded from a URL. Put it in the script, or have the host add it to Config.Modules."
 	}
 	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "/") {
-		return "Files cannot be imported. Put the code in the script, or have the host add it to Config.Modules."
+		return "A script cannot import files. Put the code in the script, or have the host run it as a Project."
 	}
 	family, _, _ := strings.Cut(strings.TrimPrefix(name, "node:"), "/")
 	switch family {
@@ -123,8 +123,8 @@ func moduleHint(name string) string {
 		return "Use the global fetch, which reaches the hosts that the sandbox allows."
 	case "worker_threads":
 		return "A script has one thread. Use promises to overlap work that waits."
-	case "vm", "module", "repl":
+	case "vm", "repl":
 		return "Code cannot be made from data. Write it out directly."
 	}
-	return "Packages cannot be installed. Use a built-in module, write the code in the script, or have the host add it to Config.Modules."
+	return "Packages cannot be installed. Use a built-in module, write the code in the script, or have the host add it to Config.Packages."
 }

@@ -147,7 +147,7 @@ func (r *resolver) scope(n ast.Node) bool {
 		r.walk(n.Discriminant)
 		r.open()
 		for _, c := range n.Body {
-			r.declareLexical(c.Consequent)
+			syntax.Lexicals(c.Consequent, r.declare)
 		}
 		for _, c := range n.Body {
 			r.walk(c)
@@ -155,15 +155,13 @@ func (r *resolver) scope(n ast.Node) bool {
 		r.close()
 	case *ast.CatchStatement:
 		r.open()
-		r.declare(n.Parameter)
+		syntax.Names(n.Parameter, r.declare)
 		r.assign(n.Parameter, nil)
 		r.walk(n.Body)
 		r.close()
 	case *ast.ForStatement:
 		r.open()
-		if init, ok := n.Initializer.(*ast.ForLoopInitializerLexicalDecl); ok {
-			r.declareAll(init.LexicalDeclaration.List)
-		}
+		syntax.Names(n.Initializer, r.declare)
 		r.walk(n.Initializer)
 		r.walk(n.Test)
 		r.walk(n.Update)
@@ -190,8 +188,7 @@ func (r *resolver) ownName(name *ast.Identifier, self ast.Expression) {
 func (r *resolver) function(params *ast.ParameterList, body ast.ConciseBody) {
 	wasStrict := r.strict
 	r.open()
-	r.declareAll(params.List)
-	r.declare(params.Rest)
+	syntax.Names(params, r.declare)
 	for _, p := range params.List {
 		r.assign(p.Target, nil)
 		r.walk(p.Initializer)
@@ -219,7 +216,7 @@ func (r *resolver) class(n *ast.ClassLiteral) {
 }
 
 func (r *resolver) block(list []ast.Statement) {
-	r.declareLexical(list)
+	syntax.Lexicals(list, r.declare)
 	for _, s := range list {
 		r.walk(s)
 	}
@@ -230,7 +227,7 @@ func (r *resolver) forEach(into ast.ForInto, source ast.Expression, body ast.Sta
 	r.open()
 	switch into := into.(type) {
 	case *ast.ForDeclaration:
-		r.declare(into.Target)
+		syntax.Names(into, r.declare)
 		r.assign(into.Target, nil)
 	case *ast.ForIntoVar:
 		r.assign(into.Binding.Target, nil)
@@ -244,11 +241,7 @@ func (r *resolver) forEach(into ast.ForInto, source ast.Expression, body ast.Sta
 
 func saysUseStrict(body []ast.Statement) bool {
 	for _, s := range body {
-		statement, ok := s.(*ast.ExpressionStatement)
-		if !ok {
-			return false
-		}
-		directive, ok := statement.Expression.(*ast.StringLiteral)
+		directive, ok := syntax.Expression(s).(*ast.StringLiteral)
 		if !ok {
 			return false
 		}
@@ -265,10 +258,10 @@ func (r *resolver) hoist(body *ast.BlockStatement) {
 	syntax.Walk(body, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Binding:
-			r.declare(n.Target)
+			syntax.Names(n, r.declare)
 		case *ast.FunctionDeclaration:
 			if !r.strict {
-				r.declare(n.Function.Name)
+				syntax.Names(n, r.declare)
 			}
 		case *ast.LexicalDeclaration, ast.Expression:
 		default:
@@ -278,47 +271,12 @@ func (r *resolver) hoist(body *ast.BlockStatement) {
 	})
 }
 
-func (r *resolver) declareLexical(list []ast.Statement) {
-	for _, s := range list {
-		switch s := s.(type) {
-		case *ast.LexicalDeclaration:
-			r.declareAll(s.List)
-		case *ast.FunctionDeclaration:
-			r.declare(s.Function.Name)
-		case *ast.ClassDeclaration:
-			r.declare(s.Class.Name)
-		}
-	}
-}
-
-func (r *resolver) declareAll(list []*ast.Binding) {
-	for _, b := range list {
-		r.declare(b.Target)
-	}
-}
-
-// declare adds the names in a binding target to the innermost scope.
-func (r *resolver) declare(target ast.Expression) {
-	switch t := target.(type) {
-	case *ast.Identifier:
-		if outer := r.visible[t.Name]; outer == nil || outer.depth != r.depth {
-			v := &variable{name: t.Name, depth: r.depth, shadows: outer}
-			r.visible[t.Name] = v
-			r.declared = append(r.declared, v)
-		}
-	case *ast.AssignExpression:
-		r.declare(t.Left)
-	case *ast.ArrayPattern:
-		for _, element := range t.Elements {
-			r.declare(element)
-		}
-		r.declare(t.Rest)
-	case *ast.ObjectPattern:
-		for _, p := range t.Properties {
-			_, target, _ := patternProperty(p)
-			r.declare(target)
-		}
-		r.declare(t.Rest)
+// declare adds a name to the innermost scope.
+func (r *resolver) declare(id *ast.Identifier) {
+	if outer := r.visible[id.Name]; outer == nil || outer.depth != r.depth {
+		v := &variable{name: id.Name, depth: r.depth, shadows: outer, imported: r.depth == 1 && id.Idx == 0}
+		r.visible[id.Name] = v
+		r.declared = append(r.declared, v)
 	}
 }
 
@@ -349,12 +307,11 @@ func (r *resolver) lookup(id *ast.Identifier) *variable {
 }
 
 func (r *resolver) binding(b *ast.Binding, lexical bool) {
-	id, _ := b.Target.(*ast.Identifier)
 	if b.Initializer != nil {
 		r.assign(b.Target, b.Initializer)
 		r.walk(b.Initializer)
 	}
-	if id != nil {
+	if id, ok := b.Target.(*ast.Identifier); ok {
 		if v := r.lookup(id); v != nil {
 			v.initialised = lexical && b.Initializer != nil
 		}

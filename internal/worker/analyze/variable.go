@@ -15,6 +15,7 @@ type variable struct {
 	source      ast.Expression // what the last write gave it; nil if not known
 	initialised bool           // by let or const, so it is never read before that write
 	read        bool
+	imported    bool // resolve declares these at the top, with no place
 
 	valued bool // the second pass has worked out value
 	value  value

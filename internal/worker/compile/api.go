@@ -1,22 +1,31 @@
-// Package compile turns a script's source, JavaScript or TypeScript, into a goja program.
+// Package compile turns a file of JavaScript or TypeScript into a goja program. Scripts,
+// modules and a Session's entries all take the same steps:
 //
-// Running the program gives a function, async if the script awaits. The engine
-// calls it with one argument, an object of hooks that the script cannot name:
+//	source.go    take off a byte order mark, a Markdown fence and a #! line
+//	modules.go   read the import and export statements, and leave markers in their place
+//	compile.go   parse with goja, or else
+//	lower.go       put the text through esbuild first
+//	link.go      take the markers out, and show the tree to the validator
+//	imports.go   turn imports and exports into calls of hooks
+//	             (package repair then rewrites what goja would get wrong)
+//	session.go   move a Session's declarations to its scope
+//	emit.go      wrap the tree in a function, and compile it
 //
-//	value(v)               the value of the last statement, if that is an expression
-//	exportDefault(v)       the default export
-//	end()                  control fell off the end, as opposed to a top-level return
-//	import(name, ...names) gives a module's namespace; throws if it lacks one of names
-//	importDynamic(name)    gives a promise of a module's namespace
-//	meta()                 gives import.meta
-//	error(v)               gives v back; sees each caught value, and the object of
-//	                       each read of .stack or .message
-//	throw(v)               gives v back; sees each thrown value that is not made by new
-//	power(a, b)            gives a ** b
-//	spread(o, last, ...)   builds an object literal; see bridgeSpread
-//	sticky(v)              gives v back; sees each new pattern that may be sticky
-//	text(v)                gives v back; sees the text of each exec and matchAll
-//	unreadable(v, name)    throws, for a read of a property of null or undefined
+// That function takes its hooks as parameters, which the file cannot name. Beside those
+// of the repairs and of a Session, they are:
+//
+//	value(v)                   the value of a script's last statement, if that is an expression
+//	end()                      control fell off a script's end, as opposed to a top-level return
+//	export(...getters)         a getter for each of Unit.Exports that is the file's own
+//	import(module)             runs a module; gives a promise if it has yet to finish
+//	bind(module[, name])       gives a getter of an export or of the namespace, or throws
+//	bindLater(module[, name])  likewise, but does nothing until the getter is called
+//	importDynamic(module)      gives a promise of a namespace
+//	importPhase(module)        gives a rejected promise, for import.source and import.defer
+//	meta()                     gives import.meta
+//
+// With AllowEval, eval.go, generated.go and surroundings.go do the like for code that a
+// script makes from a string.
 //
 // Both goja's parser and esbuild can be made to hang or to exhaust the stack,
 // so this package belongs in the worker, under the run's limits.
@@ -24,31 +33,60 @@ package compile
 
 import (
 	"fmt"
-	"sync"
+	"path"
 
-	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 )
 
-// FileName is the name under which goja reports positions in a script.
-const FileName = "script.js"
+// ScriptName is the name that a script has in stacks.
+const ScriptName = "script.js"
 
-// Options adjusts a compilation.
-type Options struct {
-	// Inspect, if not nil, is called once, before the tree is rewritten. It
-	// must not change or keep the tree. Script may still fail afterwards.
-	Inspect func(Tree)
-	// Session, if not nil, makes the top-level declarations outlast the script.
-	Session *Session
+// A Language decides the few things that JavaScript and TypeScript read differently:
+// a < b > (c), and whether an unused import runs. It refuses nothing.
+type Language uint8
+
+// The values of Language.
+const (
+	// Either is TypeScript if it has anything that JavaScript lacks.
+	Either Language = iota
+	JavaScript
+	TypeScript
+)
+
+// LanguageOf goes by the extension of a file's name.
+func LanguageOf(name string) Language {
+	switch path.Ext(name) {
+	case ".js", ".mjs", ".cjs":
+		return JavaScript
+	case ".ts", ".mts", ".cts":
+		return TypeScript
+	}
+	return Either
 }
 
-// A Tree is a parsed script. TypeScript is already lowered, and import and
+// Options describes a file.
+type Options struct {
+	Name     string // in stacks
+	Language Language
+	// Module gives the file its own exports, require, module, __filename and __dirname.
+	// It has no value, unless it is also the Entry of a project.
+	Module, Entry bool
+	// ES makes it strict, as an ES module is even without an import or an export.
+	ES bool
+	// Session, if not nil, makes the top-level declarations outlast the file.
+	Session *Session
+	// Inspect, if not nil, is called once, before the tree is rewritten. It
+	// must not change or keep the tree. File may still fail afterwards.
+	Inspect func(Tree)
+}
+
+// A Tree is a parsed file. TypeScript is already lowered, and import and
 // export statements are gone from Body.
 type Tree struct {
-	// Body is the wrapper function, whose body is the script.
+	// Body is the wrapper function, whose body is the file.
 	Body *ast.FunctionLiteral
-	// Imports lists static imports and re-exports, less those of types only,
+	// Imports lists static imports and re-exports, less those that TypeScript drops,
 	// and then every import(). Calls of require are ordinary calls in Body.
 	Imports []Import
 	// Position gives a place in the caller's source, or 0, 0 for code that the
@@ -58,47 +96,26 @@ type Tree struct {
 	Declared func(name string) bool
 }
 
-// An Import is a script's request for a module.
+// An Import is a file's request for a module.
 type Import struct {
 	Name         string // "" for an import() of anything but a literal
 	Dynamic      bool
-	Optional     bool     // only types mention it, so it is loaded only if it exists
+	Optional     bool     // a Session keeps it for later scripts, if it exists
 	Locals       []string // the variables that the statement declares
+	Taken        []string // the export that each of Locals is, or "" for the namespace
 	Line, Column int
 }
 
-// A Unit is a compiled script. It is safe for concurrent use.
-type Unit struct {
-	Program *goja.Program
-	// Module reports that the script uses import, export or top-level await.
-	Module bool
-	// CallValue reports that the script is only a function expression.
-	CallValue bool
-	// Awaits reports that Program gives an async function.
-	Awaits bool
-	Needs  Needs
-
-	file     *file.File // which each function of Program refers to
-	source   *source
-	compiled text
-	lines    func() *lineIndex // of compiled
-
-	indexOnce sync.Once
-	subjects  subjects
+// An Export is a name that a file offers.
+type Export struct {
+	// Getter is the export hook's argument that reads it, if Module is "".
+	Getter int
+	// Module is where it comes from, and Name its name there, unless it is the Whole namespace.
+	Module, Name string
+	Whole        bool
 }
 
-// Position converts a position that goja reports in FileName to one in the
-// caller's source: from 1, with columns in UTF-16 units. It gives 0, 0 for code
-// that the caller did not write.
-func (u *Unit) Position(line, column int) (int, int) {
-	offset := u.lines().atByte(line-1, column-1)
-	if offset == nowhere {
-		return 0, 0
-	}
-	return u.source.position(u.compiled, offset)
-}
-
-// A SyntaxError says why a script does not compile.
+// A SyntaxError says why a file does not compile.
 type SyntaxError struct {
 	Message      string
 	Hint         string // the next step, where it is known

@@ -1,21 +1,23 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+
+	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
-// Script compiles source. Its error is always a *SyntaxError.
-func Script(source string, o Options) (*Unit, error) {
+// File compiles source. Its error is always a *SyntaxError.
+func File(source string, o Options) (*Unit, error) {
 	src := newSource(source)
-	c := &compiler{source: src, body: scanText(src.body), marks: newMarkers(source), inspect: o.Inspect, session: o.Session}
+	c := &compiler{Options: o, source: src, body: scanText(src.body), marks: newMarkers(source)}
 	unit, f := c.compile()
 	if f != nil {
 		return nil, c.explain(f)
@@ -23,14 +25,16 @@ func Script(source string, o Options) (*Unit, error) {
 	return unit, nil
 }
 
-// A compiler holds what is common to every attempt at one script.
+// A compiler holds what is common to every attempt at one file.
 type compiler struct {
+	Options // Inspect is nil once called
 	source  *source
 	body    *scan
 	marks   markers
 	module  moduleSyntax
-	inspect func(Tree) // nil once called
-	session *Session
+	plain   bool // goja's parser has accepted it, so it is JavaScript
+	// refused is a fault in a regular expression, for which esbuild has other words.
+	refused *failure
 }
 
 // A failure is why an attempt did not compile.
@@ -48,7 +52,6 @@ type parsed struct {
 	vars      []*ast.VariableDeclaration
 	operators int       // how many times import( and import.meta became markers
 	lowered   *lowering // nil if esbuild was not involved
-	shared    bool      // the declarations have moved to a Session's scope
 }
 
 func (c *compiler) compile() (*Unit, *failure) {
@@ -59,19 +62,24 @@ func (c *compiler) compile() (*Unit, *failure) {
 	if c.module, f = readModuleSyntax(c.body, c.marks); f != nil {
 		return nil, f
 	}
+	c.module.present = c.module.present || c.ES
 	s := c.body
 	if len(c.module.edits) > 0 {
 		s = scanText(s.edit(c.module.edits...))
 	}
 	readings := []*scan{s}
-	if t, ok := s.parenthesised(c.marks); ok {
+	if t, ok := s.parenthesised(c.marks); ok && !c.Module {
 		readings = []*scan{scanText(t), s}
 	}
-	if !s.hasTypeArguments() {
-		for _, s := range readings {
-			if unit := c.compilePlain(s); unit != nil {
-				return unit, nil
-			}
+	for _, s := range readings {
+		if unit := c.compilePlain(s, "async "); unit != nil {
+			return unit, nil
+		}
+	}
+	// Old code may have a variable called await.
+	if !c.plain && !c.module.present && (strings.Contains(s.code, "await") || strings.Contains(s.code, `\u`)) {
+		if unit := c.compilePlain(s, ""); unit != nil {
+			return unit, nil
 		}
 	}
 	// Of two readings, the one that got further is the one that was meant.
@@ -85,7 +93,7 @@ func (c *compiler) compile() (*Unit, *failure) {
 			furthest = f
 		}
 	}
-	return nil, furthest
+	return nil, cmp.Or(c.refused, furthest)
 }
 
 // directive makes a script that uses import or export strict.
@@ -98,28 +106,23 @@ func (c *compiler) directive() string {
 
 // compilePlain compiles with goja alone, or gives nil. It leaves the wording of
 // errors to esbuild, which has to be asked anyway whether this is TypeScript.
-func (c *compiler) compilePlain(s *scan) *Unit {
-	const tail = "\n})"
+func (c *compiler) compilePlain(s *scan, async string) *Unit {
 	operators := s.importOperators(c.marks)
-	p, f := c.parse(s.edit(operators...).wrap("(async function(){"+c.directive(), tail))
+	p, f := parse(c.Name, s.edit(operators...).wrap("("+async+"function(){"+c.directive()+"\n", "\n})"))
 	if f != nil || len(p.program.Body) != 1 {
 		return nil
 	}
 	// A source such as "}); more(); (function () {" parses, but not as one function.
-	p.wrapper, _ = expressionOf(p.program.Body[0]).(*ast.FunctionLiteral)
-	if p.wrapper == nil || int(p.wrapper.Body.RightBrace) != len(p.text.code)-1 || needsLowering(p.wrapper) {
+	p.wrapper, _ = syntax.Expression(p.program.Body[0]).(*ast.FunctionLiteral)
+	if p.wrapper == nil || int(p.wrapper.Body.RightBrace) != len(p.text.code)-1 {
 		return nil
 	}
-	p.operators = len(operators)
+	if c.Language != JavaScript && s.hasTypeArguments(p.wrapper, c.Language == Either) {
+		return nil
+	}
+	c.plain, p.operators = true, len(operators)
 	unit, _ := c.link(p)
 	return unit
-}
-
-func expressionOf(s ast.Statement) ast.Expression {
-	if s, ok := s.(*ast.ExpressionStatement); ok {
-		return s.Expression
-	}
-	return nil
 }
 
 // survive turns a panic in goja's parser or compiler into a failure.
@@ -129,16 +132,7 @@ func survive(f **failure) {
 	}
 }
 
-func (c *compiler) parse(t text) (*parsed, *failure) {
-	if c.session != nil {
-		return parseFile(c.session.FileName, t)
-	}
-	return parse(t)
-}
-
-func parse(t text) (*parsed, *failure) { return parseFile(FileName, t) }
-
-func parseFile(name string, t text) (_ *parsed, f *failure) {
+func parse(name string, t text) (_ *parsed, f *failure) {
 	defer survive(&f)
 	// With source maps on, a comment in the script makes the parser open a file.
 	program, err := parser.ParseFile(nil, name, t.code, 0, parser.WithDisableSourceMaps)
@@ -146,37 +140,6 @@ func parseFile(name string, t text) (_ *parsed, f *failure) {
 		return nil, engineFailure(t, err)
 	}
 	return &parsed{text: t, program: program}, nil
-}
-
-// emit compiles a linked tree.
-func (c *compiler) emit(p *parsed) (_ *Unit, f *failure) {
-	defer survive(&f)
-	function, prelude := entryPoint(p.wrapper), p.prelude
-	var entry ast.Expression = function
-	if c.module.present {
-		// A strict function around the script makes its top-level this undefined.
-		strict := &ast.StringLiteral{Idx: 1, Literal: `"use strict"`, Value: "use strict"}
-		if p.shared {
-			entry = enclose([]ast.Statement{statement(strict)}, nil, entry)
-		} else {
-			prelude = append([]ast.Statement{statement(strict)}, prelude...)
-		}
-	}
-	if p.shared {
-		entry = withScope(entry)
-	}
-	if len(prelude) > 0 {
-		entry = enclose(prelude, p.vars, entry)
-	}
-	program, err := goja.CompileAST(&ast.Program{Body: []ast.Statement{statement(entry)}, File: p.program.File}, false)
-	if err != nil {
-		return nil, engineFailure(p.text, err)
-	}
-	code := p.text.code
-	return &Unit{
-		Program: program, Awaits: function.Async, Needs: survey(entry), file: p.program.File, source: c.source, compiled: p.text,
-		lines: sync.OnceValue(func() *lineIndex { return indexLines(code) }),
-	}, nil
 }
 
 func engineFailure(t text, err error) *failure {

@@ -21,7 +21,7 @@ const typed = "type Typed = 0;"
 
 func expect(t *testing.T, source, want string) {
 	t.Helper()
-	unit, err := Script(source, Options{})
+	unit, err := File(source, Options{Name: ScriptName})
 	if err != nil {
 		t.Errorf("%q: %v", source, err)
 		return
@@ -74,7 +74,6 @@ func TestEveryPath(t *testing.T) {
 		{"import { type } from 'm'\nimport type2, { type as t } from 'm'\n[type, t, type2]", `value ["T","T","D"]`},
 		{`import { a } from "m"; const n = require("n"); await 0; export const z = 1; return [a, n.default, z]`, `return [1,"N",1]`},
 		{`import { nope } from "m"; nope`, `throw Error`},
-		{`import { nope } from "gone"; 1`, `value 1`},
 		{`import "gone"; 1`, `throw Error`},
 		{`import { a } from "m"; a = 2`, `throw TypeError`},
 		{`import { a } from "m"; ({ a })`, `value {"a":1}`},
@@ -218,7 +217,7 @@ func TestErrorHook(t *testing.T) {
 
 func TestImportsAreHoistedInOrder(t *testing.T) {
 	report := run(t, mustCompile(t, `require("n"); import d, { a, b } from "m"; export { default as x } from "n"; import "m"; d + a`))
-	if got, want := report.Get("loaded").String(), "m:default:a,n:default,m,n"; got != want {
+	if got, want := report.Get("loaded").String(), "m,n,m,n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -228,7 +227,7 @@ func TestModuleFlag(t *testing.T) {
 		`1`: false, `import("m")`: false, `async () => { await 1 }`: false, `"export"`: false,
 		`await 1`: true, `for await (const a of []);`: true, `export {}`: true, `import.meta`: true, `await using a = null`: true,
 	} {
-		if got := mustCompile(t, source).Module; got != want {
+		if got := mustCompile(t, source).ES; got != want {
 			t.Errorf("%s: Module is %v", source, got)
 		}
 	}
@@ -243,7 +242,7 @@ func TestPlainJavaScriptSkipsEsbuild(t *testing.T) {
 }
 
 func TestRuntimePositions(t *testing.T) {
-	frame := regexp.MustCompile(`(?:(\w+) \()?` + regexp.QuoteMeta(FileName) + `:(\d+):(\d+)`)
+	frame := regexp.MustCompile(`(?:(\w+) \()?` + regexp.QuoteMeta(ScriptName) + `:(\d+):(\d+)`)
 	for _, c := range [][2]string{
 		{`throw new Error()`, "1:7"},
 		{"\uFEFFthrow new Error()", "1:7"},
@@ -255,7 +254,7 @@ func TestRuntimePositions(t *testing.T) {
 		{"let a: 1;\n  import { nope } from 'm'; nope", "2:3"},
 		{"interface I {\n a: 1\n}\nconst f = (a: I): void => {\n\tthrow new Error()\n}\nf(null!)", "f 5:8"},
 		{"namespace N { export const f = 1 }\nawait 0\nreturn missing", "3:8"},
-		{"async function* g() {\n  throw new Error()\n}\nawait g().next()", "2:9"},
+		{"async function* g() {\n  throw new Error()\n}\nawait g().next()", "g 2:9"},
 		{"let a: 1\nmissing\n//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbImEiXSwibWFwcGluZ3MiOiJBQUFBO0FBQUEifQ==", "2:1"},
 	} {
 		unit := mustCompile(t, c[0])
@@ -290,14 +289,14 @@ func TestInspect(t *testing.T) {
 	for _, extra := range []string{"", "import { U } from 'types'; let u: U; async function* g() {}"} {
 		calls := 0
 		var probes []string
-		_, err := Script(source+extra, Options{Inspect: func(tree Tree) {
+		_, err := File(source+extra, Options{Inspect: func(tree Tree) {
 			calls++
 			want := []Import{
-				{Name: "m", Line: 1, Column: 1}, {Name: "u", Line: 1, Column: 24}, {Name: "n", Line: 2, Column: 25},
+				{Name: "m", Line: 1, Column: 1}, {Name: "n", Line: 2, Column: 25},
 				{Name: "d", Dynamic: true, Line: 3, Column: 1}, {Dynamic: true, Line: 3, Column: 14},
 			}
 			for i := range tree.Imports {
-				tree.Imports[i].Locals = nil // the validator's tests cover them
+				tree.Imports[i].Locals, tree.Imports[i].Taken = nil, nil // the validator's tests cover them
 			}
 			if !reflect.DeepEqual(tree.Imports, want) {
 				t.Errorf("imports: got %v, want %v", tree.Imports, want)
@@ -330,9 +329,10 @@ func TestSyntaxErrors(t *testing.T) {
 		{"let a\nlet a", "2:5", "already been declared", "Rename"},
 		{"import { a } from 'm'\nlet a; a", "2:5", "already been declared", "Rename"},
 		{"function f() { await g() }", "1:16", "await", "async"},
-		{"1;\n/a/d.exec('')", "2:1", `flag "d"`, "match.index"},
-		{"let a: 1 = /a/v", "1:12", `flag "v"`, `"u"`},
-		{"x = /(/", "1:5", "Invalid regular expression /(/: missing closing )", ""},
+		{"1;\n/a/x.exec('')", "2:1", "Invalid regular expression flags", "at most once"},
+		{"let a: 1 = /[(]/v", "1:12", "/[(]/v: Invalid character in character class", ""},
+		{"x = /a)/", "1:5", "/a)/: Unmatched ')'", ""},
+		{"x = /(/", "1:5", "Invalid regular expression: /(/: Unterminated group", ""},
 		{"const a = <div className='a'>hi</div>", "1:16", "JSX", "template literal"},
 		{"return (\n<ul>\n<li>a</li></ul>)", "3:14", "JSX", "template literal"},
 		{"f(<Item a={1} />)", "1:9", "JSX", ""},
@@ -348,6 +348,7 @@ func TestSyntaxErrors(t *testing.T) {
 		{"export default 1\nexport default 2", "2:1", "only one default", ""},
 		{"import { default } from 'm'", "1:10", "variable name", ""},
 		{"export { 'a;b()' as default }", "1:1", "not a variable", ""},
+		{"const a = 1, b = 2\nexport { a, b as a }", "2:1", "Duplicate export", ""},
 		{"import()", "1:8", "", ""},
 		{"export {}; with (input) {}", "1:12", "strict", ""},
 		{"break", "1:1", "break", ""},
@@ -390,8 +391,8 @@ func TestTheParserOpensNoSourceMap(t *testing.T) {
 	if err := os.WriteFile(decoy, []byte(`{"version": 3, "sources": ["decoy"], "mappings": "AAAA,CAAC,CAAC,KAAC;AACA,CAAC;"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, f := parse(newSource("1 + 2 + 3\n//# sourceMappingURL=file://" + decoy).body)
-	if f != nil || p.program.File.Position(1).Filename != FileName {
+	p, f := parse(ScriptName, newSource("1 + 2 + 3\n//# sourceMappingURL=file://"+decoy).body)
+	if f != nil || p.program.File.Position(1).Filename != ScriptName {
 		t.Errorf("the map was read: %v", f)
 	}
 }

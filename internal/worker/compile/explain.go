@@ -8,19 +8,21 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/plaintext"
 )
 
 // maxMessage bounds, in bytes, a message that quotes the script.
 const maxMessage = 300
 
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+func shorten(s string, limit int) string {
+	if len(s) > limit {
+		return plaintext.Clip(s, limit) + "…"
 	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
+	return s
 }
 
-func quote(s string) string { return strconv.Quote(clip(s, 40)) }
+func quote(s string) string { return strconv.Quote(shorten(s, 40)) }
 
 func invalidEncoding(source string) *failure {
 	offset := 0
@@ -61,37 +63,15 @@ func (c *compiler) explain(f *failure) *SyntaxError {
 		at := strings.Index(message, c.marks.prefix)
 		message = message[:at] + strings.ReplaceAll(s.raw(i), "$", "") + message[wordEnd(message, at):]
 	}
-	if flags, ok := strings.CutPrefix(message, "Invalid flags supplied to RegExp constructor "); ok {
-		message, hint = explainFlags(strings.Trim(flags, "'"))
-	} else if strings.HasPrefix(message, "Invalid regular expression") {
-		message = explainPattern(message, s.raw(i))
+	if message == "Invalid regular expression flags" {
+		hint = "The flags are d, g, i, m, s, u or v, and y, each at most once."
 	} else if s.isJSX(i) {
 		message, hint = "JSX is not supported", "Build the markup as a string, with a template literal."
 	} else if known := c.hint(message, i); known != "" {
 		hint = known
 	}
 	line, column := c.source.position(s.text, min(offset, len(s.code)))
-	return &SyntaxError{Message: clip(strings.TrimSuffix(message, ":"), maxMessage), Hint: hint, Line: line, Column: column}
-}
-
-func explainFlags(flags string) (message, hint string) {
-	switch {
-	case strings.Contains(flags, "v"):
-		return `The regular expression flag "v" is not supported`, `Use the "u" flag, with lookaheads in place of set operations.`
-	case strings.Contains(flags, "d"):
-		return `The regular expression flag "d" is not supported`, "Remove it, and work out positions from match.index and the lengths of the groups."
-	}
-	return "Invalid regular expression flags " + quote(flags), "The flags are g, i, m, s, u and y, each at most once."
-}
-
-// explainPattern keeps the reason from a message that nests those of goja's two regexp engines.
-func explainPattern(message, literal string) string {
-	_, reason, ok := strings.Cut(message, "error parsing regexp: ")
-	if !ok {
-		return message
-	}
-	reason, _, _ = strings.Cut(reason, " in `")
-	return "Invalid regular expression " + clip(literal, maxMessage/2) + ": " + reason
+	return &SyntaxError{Message: shorten(strings.TrimSuffix(message, ":"), maxMessage), Hint: hint, Line: line, Column: column}
 }
 
 var pythonLine = sync.OnceValue(func() *regexp.Regexp {

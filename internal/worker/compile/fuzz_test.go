@@ -21,7 +21,7 @@ func FuzzScript(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		unit, err := Script(source, Options{})
+		unit, err := File(source, Options{Name: ScriptName})
 		if err != nil {
 			e, ok := errors.AsType[*SyntaxError](err)
 			if !ok || e.Line < 1 || e.Column < 1 || e.Message == "" || strings.Contains(e.Message, newMarkers(source).prefix) {
@@ -30,7 +30,7 @@ func FuzzScript(f *testing.F) {
 			return
 		}
 		vm := goja.New()
-		entry, err := vm.RunProgram(unit.Program)
+		entry, err := vm.RunProgram(unit.program)
 		if _, ok := goja.AssertFunction(entry); err != nil || !ok || len(vm.GlobalObject().Keys()) > 0 {
 			t.Fatalf("got %v, error %v, globals %v", entry, err, vm.GlobalObject().Keys())
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 
+	"github.com/sandbox/sandbox/internal/worker/repair"
 	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
@@ -20,53 +21,92 @@ const (
 type linker struct {
 	*compiler
 	*parsed
-	top *[]ast.Statement // the script's top-level statements
+	syntax.Hidden
+	top *[]ast.Statement // the file's top-level statements
 
 	sites    []file.Idx               // where each import or export statement is
 	last     *ast.ExpressionStatement // the statement that gives the value
-	exported *ast.ExpressionStatement // export default expression
-	deferred ast.Expression           // a default export to read at the end
 	valued   *ast.ExpressionStatement // the statement that bore the value marker
 	dynamics []*ast.CallExpression
+	phases   []*ast.CallExpression
 	metas    []*ast.CallExpression
-	methods  int             // how many are called import
-	used     map[string]bool // every variable name, if there are imports
+	methods  int // how many are called import
+
+	declared     map[string]bool // at the top level, if the file has imports or exports
+	used         map[string]bool // the imported variables that are read or exported
+	reexported   map[string]bool // those that are only exported
+	reads        []read
+	placeholders []ast.Statement // the declarations of the imported variables
+	exported     []export        // the reader's, and the variables that are exported where they are declared
+	exports      map[string]Export
+	getters      []ast.Expression
 }
 
 func (c *compiler) link(p *parsed) (*Unit, *failure) {
-	l := &linker{compiler: c, parsed: p, top: &p.wrapper.Body.List}
+	l := &linker{compiler: c, parsed: p, top: &p.wrapper.Body.List, exported: slices.Clip(c.module.exports)}
 	if p.lowered != nil {
 		l.top = topLevel(p.wrapper)
-		restoreNames(p)
+		restoreCaseFunctions(p)
+		l.restoreNames()
 	}
 	if f := l.unmark(); f != nil {
 		return nil, f
 	}
-	p.wrapper.Async = awaits(p.wrapper.Body)
-	module, callValue := c.module.present || p.wrapper.Async, l.isOnlyFunction()
-	if inspect := c.inspect; inspect != nil {
-		c.inspect = nil
+	if c.module.present {
+		l.declared = l.topLevelNames()
+		l.findUses()
+		if f := l.resolveExports(); f != nil {
+			return nil, f
+		}
+	}
+	p.wrapper.Async = strings.Contains(p.text.code, "await") && syntax.Awaits(p.wrapper.Body)
+	es, callValue := c.module.present || p.wrapper.Async, l.isOnlyFunction()
+	endsInWrite, uncalled := l.endsInWrite(), l.uncalled()
+	if inspect := c.Inspect; inspect != nil {
+		c.Inspect = nil
 		tree := Tree{Body: p.wrapper, Imports: l.imports(), Position: l.position}
-		if c.session != nil {
-			tree.Declared = c.session.Declared
+		if c.Session != nil {
+			tree.Declared = c.Session.Declared
 		}
 		inspect(tree)
 	}
-	routeErrors(p.wrapper.Body)
 	l.addHooks()
-	bridgeGaps(p.wrapper)
-	unit, f := c.emit(p)
-	if f == nil && c.session != nil {
+	needs := repair.Rewrite(p.wrapper, c.module.present, &l.Hidden)
+	if r := needs.Refusal; r != nil {
+		c.refused = &failure{r.Message, l.text.origin(int(r.At) - 1)}
+		return nil, c.refused
+	}
+	if needs.Evals {
+		l.Hook("importDynamic", outside) // for the code that it runs
+	}
+	unit, f := l.emit(false)
+	if f == nil && c.Session != nil {
 		// Only the first compilation could find fault with the declarations.
 		l.share()
-		p.shared, p.wrapper.Async = true, awaits(p.wrapper.Body)
-		unit, f = c.emit(p)
+		unit, f = l.emit(true)
 	}
 	if f != nil {
 		return nil, f
 	}
-	unit.Module, unit.CallValue = module, callValue
+	unit.ES, unit.CallValue, unit.needs = es, callValue, needs
+	unit.EndsInWrite, unit.Uncalled = endsInWrite, uncalled
+	unit.Exports, unit.Stars, unit.Assigns = l.exports, c.module.stars, c.module.assigns
 	return unit, nil
+}
+
+// isTypeScript may have to ask esbuild.
+func (l *linker) isTypeScript() bool {
+	return l.Language == TypeScript || l.module.typed || l.lowered != nil && l.lowered.typed()
+}
+
+func (l *linker) topLevelNames() map[string]bool {
+	names := map[string]bool{}
+	note := func(id *ast.Identifier) { names[id.Name.String()] = true }
+	for _, d := range l.wrapper.DeclarationList {
+		syntax.Names(d, note)
+	}
+	syntax.Lexicals(*l.top, note)
+	return names
 }
 
 func (l *linker) position(at file.Idx) (line, column int) {
@@ -75,7 +115,7 @@ func (l *linker) position(at file.Idx) (line, column int) {
 
 // leadingName gives x for the statements "x;" and "x, rest;".
 func leadingName(s ast.Statement) (name string, at file.Idx) {
-	e := expressionOf(s)
+	e := syntax.Expression(s)
 	if sequence, ok := e.(*ast.SequenceExpression); ok {
 		e = sequence.Sequence[0]
 	}
@@ -87,7 +127,7 @@ func leadingName(s ast.Statement) (name string, at file.Idx) {
 
 // dropLeadingName turns "x, rest;" into "rest;", or gives nil for "x;".
 func dropLeadingName(s ast.Statement) *ast.ExpressionStatement {
-	sequence, ok := expressionOf(s).(*ast.SequenceExpression)
+	sequence, ok := syntax.Expression(s).(*ast.SequenceExpression)
 	if !ok {
 		return nil
 	}
@@ -103,9 +143,6 @@ func (l *linker) unmark() *failure {
 	if f := l.unmarkStatements(); f != nil {
 		return f
 	}
-	if len(l.module.requests) > 0 {
-		l.used = map[string]bool{}
-	}
 	var f *failure
 	if l.module.present || l.operators > 0 || l.lowered != nil {
 		visit := func(n ast.Node) bool {
@@ -115,15 +152,17 @@ func (l *linker) unmark() *failure {
 			return f == nil
 		}
 		syntax.Walk(l.wrapper, visit)
-		syntax.Walk(l.deferred, visit)
 	}
 	switch {
 	case f != nil:
 		return f
 	case l.lowered != nil && l.lowered.marked && l.valued == nil:
 		return &failure{message: misplacedMark}
-	case len(l.sites) != len(l.module.marked), len(l.dynamics)+len(l.metas)+l.methods != l.operators:
+	case len(l.sites) != len(l.module.marked), len(l.dynamics)+len(l.phases)+len(l.metas)+l.methods != l.operators:
 		return &failure{message: "A slash near import or export could be read as a division or as a regular expression; put that expression in parentheses"}
+	}
+	if l.ES && l.last != nil && l.text.origin(int(l.last.Idx0())-1) == nowhere {
+		l.last = nil // it is our own "use strict"
 	}
 	if l.lowered != nil && l.last != nil && l.last != l.valued && !l.lowered.isLast(l.text, l.last) {
 		l.last = nil
@@ -132,31 +171,32 @@ func (l *linker) unmark() *failure {
 }
 
 func (l *linker) unmarkStatements() *failure {
-	kept := (*l.top)[:0]
+	kept, exporting := (*l.top)[:0], false
 	for _, s := range *l.top {
+		name, at := leadingName(s)
 		if _, empty := s.(*ast.EmptyStatement); empty {
 			continue
 		}
-		name, at := leadingName(s)
-		if name != l.marks.statement && name != l.marks.exported && name != l.marks.deferred {
+		if exporting {
+			offset := l.module.marked[min(len(l.sites), len(l.module.marked))-1]
+			syntax.Names(s, func(id *ast.Identifier) {
+				l.exported = append(l.exported, export{name: id.Name.String(), local: id.Name.String(), offset: offset})
+			})
+		}
+		switch exporting = name == l.marks.variables; name {
+		case l.marks.statement, l.marks.variables:
+		case l.marks.exported:
+			rest := dropLeadingName(s)
+			if rest == nil {
+				return &failure{notTopLevel, l.text.origin(int(at) - 1)}
+			}
+			kept = append(kept, syntax.Declare(token.CONST, at, syntax.Name(defaultName, at), rest.Expression))
+		default:
 			l.last, _ = s.(*ast.ExpressionStatement)
 			kept = append(kept, s)
 			continue
 		}
 		l.sites, l.last = append(l.sites, at), nil
-		if name == l.marks.statement {
-			continue
-		}
-		rest := dropLeadingName(s)
-		switch {
-		case rest == nil:
-			return &failure{notTopLevel, l.text.origin(int(at) - 1)}
-		case name == l.marks.exported:
-			l.exported = rest
-			kept = append(kept, rest)
-		default:
-			l.deferred = rest.Expression
-		}
 	}
 	*l.top = kept
 	return nil
@@ -172,11 +212,16 @@ func (l *linker) unmarkNode(n ast.Node) *failure {
 		// The callee becomes a keyword, which an inspector cannot take for a variable.
 		switch id, _ := n.Callee.(*ast.Identifier); {
 		case id == nil:
-		case string(id.Name) == l.marks.dynamic:
-			if len(n.ArgumentList) == 0 {
-				return &failure{"import() needs the name of a module", l.text.origin(int(id.Idx) - 1)}
+		case string(id.Name) == l.marks.dynamic, string(id.Name) == l.marks.phase:
+			if len(n.ArgumentList) == 0 || len(n.ArgumentList) > 2 || syntax.Spreads(n) {
+				return &failure{"import() needs the name of a module, and takes only options beside it", l.text.origin(int(id.Idx) - 1)}
 			}
-			id.Name, l.dynamics = "import", append(l.dynamics, n)
+			if string(id.Name) == l.marks.phase {
+				l.phases = append(l.phases, n)
+			} else {
+				l.dynamics = append(l.dynamics, n)
+			}
+			id.Name = "import"
 		case string(id.Name) == l.marks.meta:
 			id.Name, l.metas = "import.meta", append(l.metas, n)
 		}
@@ -200,7 +245,7 @@ func (l *linker) unmarkIdentifier(id *ast.Identifier) *failure {
 		switch name {
 		case l.marks.value:
 			return &failure{message: misplacedMark}
-		case l.marks.dynamic, l.marks.meta:
+		case l.marks.dynamic, l.marks.phase, l.marks.meta:
 			return &failure{`Unexpected "import"`, l.text.origin(int(id.Idx) - 1)}
 		case l.marks.anonymous:
 			id.Name = defaultName
@@ -208,34 +253,15 @@ func (l *linker) unmarkIdentifier(id *ast.Identifier) *failure {
 			return &failure{notTopLevel, l.text.origin(int(id.Idx) - 1)}
 		}
 	}
-	if l.used != nil {
-		l.used[id.Name.String()] = true
-	}
 	return nil
 }
 
-// awaits reports whether a function body awaits, other than in the functions that it holds.
-func awaits(body *ast.BlockStatement) (found bool) {
-	syntax.Walk(body, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
-			return false
-		case *ast.AwaitExpression:
-			found = true
-		case *ast.ForOfStatement:
-			found = found || n.Await
-		}
-		return !found
-	})
-	return found
-}
-
 func (l *linker) isOnlyFunction() bool {
-	if l.last == nil || l.deferred != nil {
+	if l.last == nil {
 		return false
 	}
 	for _, s := range *l.top {
-		if _, directive := expressionOf(s).(*ast.StringLiteral); !directive && s != l.last {
+		if _, directive := syntax.Expression(s).(*ast.StringLiteral); !directive && s != l.last {
 			return false
 		}
 	}
@@ -246,117 +272,30 @@ func (l *linker) isOnlyFunction() bool {
 	return false
 }
 
-// needed gives the bindings of q that the script uses as values. As in
-// TypeScript, the rest may be types, and a statement left with none is dropped.
-func (l *linker) needed(q request) (bindings []binding, load bool) {
-	for _, b := range q.bindings {
-		if q.always || l.used[b.local] {
-			bindings = append(bindings, b)
-		}
-	}
-	return bindings, q.always || len(bindings) > 0
-}
-
-// imports lists what the script asks for. That includes an import that is
-// dropped because nothing mentions it, but not one that only types mention,
-// unless a Session keeps it for later.
-func (l *linker) imports() []Import {
-	var list []Import
-	mentions := map[string]int{}
-	if l.lowered != nil && len(l.module.requests) > 0 {
-		for i := range l.body.list {
-			mentions[l.body.is(i)]++
-		}
-	}
-	for _, q := range l.module.requests {
-		_, load := l.needed(q)
-		typesOnly := !load && slices.ContainsFunc(q.bindings, func(b binding) bool { return mentions[b.local] > 1 })
-		if !typesOnly || l.session != nil {
-			line, column := l.source.position(l.source.body, q.offset)
-			imp := Import{Name: q.module, Optional: typesOnly, Line: line, Column: column}
-			for _, b := range q.bindings {
-				imp.Locals = append(imp.Locals, b.local)
-			}
-			list = append(list, imp)
-		}
-	}
-	for _, call := range l.dynamics {
-		line, column := l.position(call.Callee.Idx0())
-		list = append(list, Import{Name: literalText(call.ArgumentList[0]), Dynamic: true, Line: line, Column: column})
-	}
-	return list
-}
-
-func literalText(e ast.Expression) string {
-	switch e := e.(type) {
-	case *ast.StringLiteral:
-		return e.Value.String()
-	case *ast.TemplateLiteral:
-		if e.Tag == nil && len(e.Elements) == 1 {
-			return e.Elements[0].Parsed.String()
-		}
-	}
-	return ""
-}
-
 func (l *linker) addHooks() {
-	body := l.wrapper.Body
 	for _, call := range l.dynamics {
-		call.Callee = hookMethod("importDynamic", call.Callee.Idx0())
+		call.Callee = l.Hook("importDynamic", call.Callee.Idx0()).Callee
+	}
+	for _, call := range l.phases {
+		call.Callee = l.Hook("importPhase", call.Callee.Idx0()).Callee
 	}
 	for _, call := range l.metas {
-		call.Callee = hookMethod("meta", call.Callee.Idx0())
+		call.Callee = l.Hook("meta", call.Callee.Idx0()).Callee
 	}
-	if s := l.exported; s != nil {
-		s.Expression = hook("exportDefault", s.Idx0(), s.Expression)
+	if l.module.present {
+		l.linkImports()
+	}
+	if l.Module && !l.Entry {
+		return
 	}
 	if s := l.last; s != nil {
 		if literal, ok := s.Expression.(*ast.StringLiteral); ok {
 			// It may be a directive, which has to stay one.
-			*l.top = append(*l.top, statement(hook("value", literal.Idx, literal)))
+			*l.top = append(*l.top, syntax.Statement(l.Hook("value", literal.Idx, literal)))
 		} else {
-			s.Expression = hook("value", s.Idx0(), s.Expression)
+			s.Expression = l.Hook("value", s.Idx0(), s.Expression)
 		}
 	}
-	if l.deferred != nil {
-		*l.top = append(*l.top, statement(hook("exportDefault", l.deferred.Idx0(), l.deferred)))
-	}
-	// Going before the directive is safe: a script with imports is inside a strict function.
-	body.List = append(append(l.importStatements(), body.List...), statement(hook("end", body.RightBrace)))
-}
-
-func (l *linker) importStatements() []ast.Statement {
-	var list []ast.Statement
-	for _, q := range l.module.requests {
-		bindings, load := l.needed(q)
-		if !load {
-			continue
-		}
-		site, _ := slices.BinarySearch(l.module.marked, q.offset)
-		at := l.sites[site]
-		call := hook("import", at, stringLiteral(q.module, at))
-		pattern := &ast.ObjectPattern{LeftBrace: at, RightBrace: at}
-		var namespace ast.Expression = call
-		for _, b := range bindings {
-			if !b.whole {
-				call.ArgumentList = append(call.ArgumentList, stringLiteral(b.name, at))
-			}
-			switch {
-			case b.local == "":
-			case b.whole:
-				list = append(list, declare(token.CONST, at, identifier(b.local, at), call))
-				namespace = identifier(b.local, at)
-			default:
-				pattern.Properties = append(pattern.Properties, &ast.PropertyKeyed{
-					Key: stringLiteral(b.name, at), Kind: ast.PropertyKindValue, Value: identifier(b.local, at),
-				})
-			}
-		}
-		if len(pattern.Properties) > 0 {
-			list = append(list, declare(token.CONST, at, pattern, namespace))
-		} else {
-			list = append(list, statement(namespace))
-		}
-	}
-	return list
+	body := l.wrapper.Body
+	body.List = append(body.List, syntax.Statement(l.Hook("end", body.RightBrace)))
 }

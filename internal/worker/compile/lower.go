@@ -1,52 +1,16 @@
 package compile
 
 import (
-	_ "embed" // for asyncgenerator.js
+	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja/ast"
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
-
-//go:embed asyncgenerator.js
-var asyncGeneratorHelpers string
-
-// needsLowering reports whether goja parsed something that it cannot run.
-func needsLowering(root ast.Node) (found bool) {
-	syntax.Walk(root, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FunctionLiteral:
-			found = found || n.Async && n.Generator
-		case *ast.OptionalChain:
-			found = found || spreadsAfterOptional(n)
-		}
-		return !found
-	})
-	return found
-}
-
-// spreadsAfterOptional finds a?.b(...c) and a.b?.(...c), where goja corrupts
-// its stack if the chain stops short.
-func spreadsAfterOptional(chain *ast.OptionalChain) bool {
-	spreads := false
-	for link := &chain.Expression; link != nil; link = chainLeft(*link) {
-		switch e := (*link).(type) {
-		case *ast.CallExpression:
-			spreads = spreads || slices.ContainsFunc(e.ArgumentList, func(argument ast.Expression) bool {
-				_, ok := argument.(*ast.SpreadElement)
-				return ok
-			})
-		case *ast.Optional:
-			if spreads {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // A lowering is one way of putting a script through esbuild.
 type lowering struct {
@@ -55,6 +19,8 @@ type lowering struct {
 	bare     bool
 	marked   bool // the last statement bears the value marker
 	lastFrom int  // where the last statement starts in the caller's source; nowhere if it is a declaration
+	// typed reports whether the file has anything that JavaScript lacks.
+	typed func() bool
 }
 
 // isLast reports whether s, the last statement of esbuild's output, comes from
@@ -84,11 +50,11 @@ func (c *compiler) compileLowered(s *scan) (*Unit, *failure) {
 }
 
 func (c *compiler) lowerAndLink(t text, l *lowering) (*Unit, *failure) {
-	head, tail := c.marks.wrapper+"(async function(){"+c.directive(), "\n},"+c.marks.wrapper+");\n"
+	head, tail := c.marks.wrapper+"(async function(){"+c.directive()+"\n", "\n},"+c.marks.wrapper+");\n"
 	if !l.bare {
 		t = t.wrap(head, tail)
 	}
-	t, f := c.transform(t)
+	t, f := c.transform(t, l)
 	if f != nil {
 		return nil, f
 	}
@@ -100,10 +66,7 @@ func (c *compiler) lowerAndLink(t text, l *lowering) (*Unit, *failure) {
 		operators = scanText(t).importOperators(c.marks)
 		t = t.edit(operators...)
 	}
-	if strings.Contains(t.code, "var __asyncGenerator =") {
-		t = t.wrap("", asyncGeneratorHelpers)
-	}
-	p, f := c.parse(t)
+	p, f := parse(c.Name, t)
 	if f != nil {
 		return nil, f
 	}
@@ -123,9 +86,9 @@ func (c *compiler) separateHelpers(p *parsed) bool {
 			p.prelude = append(p.prelude, s)
 			continue
 		}
-		call, ok := expressionOf(s).(*ast.CallExpression)
+		call, ok := syntax.Expression(s).(*ast.CallExpression)
 		if !ok || p.wrapper != nil || len(call.ArgumentList) != 2 ||
-			!isVariable(call.Callee, c.marks.wrapper) || !isVariable(call.ArgumentList[1], c.marks.wrapper) {
+			!syntax.IsName(call.Callee, c.marks.wrapper) || !syntax.IsName(call.ArgumentList[1], c.marks.wrapper) {
 			return false
 		}
 		if p.wrapper, ok = call.ArgumentList[0].(*ast.FunctionLiteral); !ok {
@@ -161,11 +124,6 @@ func liftHelpers(p *parsed) {
 	})
 }
 
-func isVariable(e ast.Expression, name string) bool {
-	id, ok := e.(*ast.Identifier)
-	return ok && string(id.Name) == name
-}
-
 // declaredName gives x for a statement that starts "var x".
 func declaredName(s ast.Statement) string {
 	if v, ok := s.(*ast.VariableStatement); ok && len(v.List) > 0 {
@@ -187,17 +145,17 @@ func topLevel(wrapper *ast.FunctionLiteral) *[]ast.Statement {
 	if !ok || try.Finally == nil || len(try.Finally.List) == 0 {
 		return &wrapper.Body.List
 	}
-	first := expressionOf(try.Finally.List[0])
+	first := syntax.Expression(try.Finally.List[0])
 	if v, ok := try.Finally.List[0].(*ast.VariableStatement); ok {
 		first = v.List[0].Initializer
 	}
-	if call, ok := first.(*ast.CallExpression); ok && isVariable(call.Callee, "__callDispose") {
+	if call, ok := first.(*ast.CallExpression); ok && syntax.IsName(call.Callee, "__callDispose") {
 		return &try.Body.List
 	}
 	return &wrapper.Body.List
 }
 
-func transformOptions(t text) api.TransformOptions {
+func transformOptions() api.TransformOptions {
 	return api.TransformOptions{
 		Loader:         api.LoaderTS,
 		Target:         api.ESNext,
@@ -209,12 +167,7 @@ func transformOptions(t text) api.TransformOptions {
 		LogLevel:       api.LogLevelSilent,
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
-		Supported: map[string]bool{
-			"async-generator": false,
-			"decorators":      false,
-			"using":           false,
-			"optional-chain":  !strings.Contains(t.code, "..."), // see spreadsAfterOptional
-		},
+		Supported:      map[string]bool{"decorators": false, "using": false},
 	}
 }
 
@@ -223,11 +176,23 @@ func transformFailure(t text, e api.Message) *failure {
 }
 
 // transform runs esbuild: once, unless its errors show that the script needs another dialect.
-func (c *compiler) transform(t text) (text, *failure) {
-	options := transformOptions(t)
+func (c *compiler) transform(t text, l *lowering) (text, *failure) {
+	options := transformOptions()
 	// esbuild would follow a sourceMappingURL comment, and report positions in another file.
 	t = withoutSourceMapComments(t)
+	asJavaScript := options
+	asJavaScript.Loader = api.LoaderJS
+	if c.plain || c.Language == JavaScript {
+		if result := api.Transform(t.code, asJavaScript); len(result.Errors) == 0 {
+			l.typed = func() bool { return false }
+			return mappedText(string(result.Code), result.Map, t), nil
+		}
+	}
 	result := api.Transform(t.code, options)
+	l.typed = sync.OnceValue(func() bool {
+		other := api.Transform(t.code, asJavaScript)
+		return len(other.Errors) > 0 || len(c.body.typeArguments()) > 0 && !bytes.Equal(other.Code, result.Code)
+	})
 	var returns []edit
 	if len(result.Errors) > 0 {
 		lines := indexLines(t.code)

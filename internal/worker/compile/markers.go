@@ -13,10 +13,11 @@ type markers struct {
 	wrapper   string // wrapper(async function () { script }, wrapper)
 	statement string // statement; where an import or export statement was
 	exported  string // exported, expression; for export default expression
-	deferred  string // deferred, name; for a default export whose value is read at the end
+	variables string // variables; before an exported var, let or const statement
 	anonymous string // the name of a default export that has none
 	value     string // value, expression; keeps esbuild from dropping the last statement
 	dynamic   string // the keyword of import()
+	phase     string // import.source and import.defer
 	meta      string // meta() for import.meta
 	returned  string // throw returned, expression; for a return that esbuild refuses
 }
@@ -30,8 +31,8 @@ func newMarkers(source string) markers {
 	p := "$" + hex.EncodeToString(sum[:10]) + "_"
 	return markers{
 		prefix: p, wrapper: p + "wrapper", statement: p + "statement", exported: p + "exported",
-		deferred: p + "deferred", anonymous: p + "anonymous", value: p + "value",
-		dynamic: p + "import", meta: p + "meta", returned: p + "return",
+		variables: p + "variables", anonymous: p + "anonymous", value: p + "value",
+		dynamic: p + "import", phase: p + "phase", meta: p + "meta", returned: p + "return",
 	}
 }
 
@@ -47,6 +48,8 @@ func (s *scan) importOperators(m markers) []edit {
 			edits = append(edits, edit{s.from(i), s.to(i), m.dynamic})
 		} else if s.isImportMeta(i) {
 			edits = append(edits, edit{s.from(i), s.to(i + 2), m.meta + "()"})
+		} else if s.is(i+1) == "." && (s.raw(i+2) == "source" || s.raw(i+2) == "defer") && s.is(i+3) == "(" {
+			edits = append(edits, edit{s.from(i), s.to(i + 2), m.phase})
 		}
 	}
 	return edits

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
@@ -25,22 +26,33 @@ type binding struct {
 	whole bool   // the binding is the namespace, and name is unused
 }
 
-// moduleSyntax is what a script's import and export statements say.
+// An export is one name that a file offers.
+type export struct {
+	name   string
+	local  string // the variable; "" if the name is only passed on
+	from   Export
+	offset int // of the statement
+}
+
+// moduleSyntax is what a file's import and export statements say.
 type moduleSyntax struct {
-	present  bool
-	requests []request
-	edits    []edit
-	marked   []int // the offset of each statement that became a marker
+	present   bool
+	exporting bool // there is an export statement
+	assigns   bool // it is export =
+	typed     bool // a statement is TypeScript's alone
+	requests  []request
+	exports   []export // but for variables, whose names only a parser can find
+	stars     []string
+	edits     []edit
+	marked    []int // the offset of each statement that became a marker
 }
 
 type moduleReader struct {
 	*scan
 	moduleSyntax
-	marks       markers
-	i           int    // the next lexeme
-	defaultSeen bool   // there is a default export
-	defaultFunc string // its name, if it is a function, which may have overloads
-	err         *failure
+	marks markers
+	i     int // the next lexeme
+	err   *failure
 }
 
 func readModuleSyntax(s *scan, m markers) (moduleSyntax, *failure) {
@@ -62,7 +74,7 @@ func readModuleSyntax(s *scan, m markers) (moduleSyntax, *failure) {
 				r.readImport(start)
 			}
 		case "export":
-			r.present = true
+			r.present, r.exporting = true, true
 			r.readExport(start, decorator)
 			decorator = -1
 		}
@@ -176,7 +188,7 @@ func (r *moduleReader) readList(readAlias func() string) (list []binding, types 
 			r.i = first
 		}
 		if b.local = readAlias(); isType {
-			types++
+			types, r.typed = types+1, true
 		} else {
 			list = append(list, b)
 		}
@@ -191,10 +203,28 @@ func (r *moduleReader) readList(readAlias func() string) (list []binding, types 
 func (r *moduleReader) readModuleName() string {
 	name := r.readString()
 	if word := r.is(r.i); (word == "with" || word == "assert") && r.is(r.i+1) == "{" {
-		r.i = r.over(r.i + 1)
+		r.i += 2
+		r.readAttributes()
 	}
 	r.endStatement()
 	return name
+}
+
+// OnlyJSON refuses an import attribute.
+const OnlyJSON = `The only import attribute that is supported is type: "json"`
+
+func (r *moduleReader) readAttributes() {
+	for r.err == nil && !r.accept("}") {
+		at, key := r.i, r.readName()
+		r.expect(":")
+		// The other is TypeScript's, and says where types come from.
+		if value := r.readString(); (key != "type" || value != "json") && key != "resolution-mode" {
+			r.fail(at, OnlyJSON)
+		}
+		if r.is(r.i) != "}" {
+			r.expect(",")
+		}
+	}
 }
 
 func (r *moduleReader) endStatement() {
@@ -207,7 +237,7 @@ func (r *moduleReader) readImport(start int) {
 	next := r.is(r.i + 1)
 	typeOnly := r.is(r.i) == "type" && next != "," && next != "=" && (next != "from" || r.is(r.i+2) == "from")
 	if typeOnly {
-		r.i++
+		r.i, r.typed = r.i+1, true
 	}
 	if r.kind(r.i) == kindWord && r.is(r.i+1) == "=" {
 		r.readImportAlias(start, typeOnly)
@@ -238,7 +268,7 @@ func (r *moduleReader) readImport(start int) {
 
 // readImportAlias reads TypeScript's import a = require("m") and import a = b.c.
 func (r *moduleReader) readImportAlias(start int, typeOnly bool) {
-	if !typeOnly {
+	if r.typed = true; !typeOnly {
 		r.mark(start, r.marks.statement+";const")
 		return
 	}
@@ -255,16 +285,27 @@ func (r *moduleReader) readImportAlias(start int, typeOnly bool) {
 func (r *moduleReader) readExport(start, decorator int) {
 	typeOnly := r.is(r.i) == "type" && (r.is(r.i+1) == "{" || r.is(r.i+1) == "*")
 	if typeOnly {
-		r.i++
+		r.i, r.typed = r.i+1, true
 	}
 	switch r.is(r.i) {
 	case "{", "*":
 		r.readExportList(start, typeOnly)
 	case "default", "=":
-		r.i++
+		r.assigns = r.is(r.i) == "="
+		r.i, r.typed = r.i+1, r.typed || r.assigns
 		r.readDefault(start, decorator)
-	case "var", "let", "const", "function", "async", "class", "@", "import",
-		"abstract", "declare", "enum", "interface", "module", "namespace", "type":
+	case "var", "let", "const", "function", "async", "class", "@", "import", "abstract", "enum", "module", "namespace":
+		marker := r.marks.statement
+		if name := r.declaredAt(r.i); name == 0 {
+			marker = r.marks.variables
+		} else if i := r.i; r.kind(name) == kindWord {
+			r.i = name
+			variable := r.readName()
+			r.i = i
+			r.export(start, export{name: variable, local: variable})
+		}
+		r.markDeclaration(start, decorator, marker+";")
+	case "declare", "interface", "type":
 		r.markDeclaration(start, decorator, r.marks.statement+";")
 	default:
 		r.expected(`a declaration, "default" or "{" after "export"`)
@@ -280,8 +321,30 @@ func (r *moduleReader) markDeclaration(start, decorator int, marker string) {
 	r.mark(start, marker)
 }
 
+// declaredAt gives where the declaration that starts at i has its name, or 0 for variables.
+func (s *scan) declaredAt(i int) int {
+	if name, _ := s.anonymousFunction(i); name > 0 {
+		return name
+	}
+	if name, _ := s.anonymousClass(i); name > 0 {
+		return name
+	}
+	switch {
+	case s.is(i) == "const" && s.is(i+1) == "enum":
+		return i + 2
+	case s.is(i) == "var" || s.is(i) == "let" || s.is(i) == "const":
+		return 0
+	}
+	return i + 1
+}
+
+func (r *moduleReader) export(start int, e export) {
+	e.offset = r.from(start)
+	r.exports = append(r.exports, e)
+}
+
 func (r *moduleReader) readExportList(start int, typeOnly bool) {
-	var list []binding
+	var list []binding // each one's local is the name that it is exported as
 	star := r.accept("*")
 	if !star {
 		var types int
@@ -290,43 +353,30 @@ func (r *moduleReader) readExportList(start int, typeOnly bool) {
 	} else if r.accept("as") {
 		list = []binding{{whole: true, local: r.readName()}}
 	}
-	foreign := star || r.is(r.i) == "from"
-	marker := r.marks.statement + ";"
-	for i, b := range list {
-		list[i].local = ""
-		if b.local != defaultName || typeOnly {
-			continue
-		}
-		r.claimDefault(start, "")
-		if foreign {
-			list[i].local = defaultName
-			marker = r.deferredExport(r.marks.anonymous)
-		} else if _, ok := decode("var ", b.name).(*ast.VariableStatement); ok && wordEnd(b.name, 0) == len(b.name) {
-			marker = r.deferredExport(b.name)
-		} else {
-			r.fail(start, quote(b.name)+" is not a variable")
-		}
-	}
-	if !foreign {
-		r.endStatement()
-	} else {
+	foreign, module := star || r.is(r.i) == "from", ""
+	if foreign {
 		r.expect("from")
-		if module := r.readModuleName(); !typeOnly {
-			r.requests = append(r.requests, request{module: module, offset: r.from(start), bindings: list, always: true})
+		module = r.readModuleName()
+	} else {
+		r.endStatement()
+	}
+	if r.mark(start, r.marks.statement+";"); typeOnly {
+		return
+	}
+	for i, b := range list {
+		e := export{name: b.local, local: b.name}
+		if foreign {
+			e = export{name: b.local, from: Export{Module: module, Name: b.name, Whole: b.whole}}
 		}
+		r.export(start, e)
+		list[i].local = ""
 	}
-	r.mark(start, marker)
-}
-
-func (r *moduleReader) deferredExport(variable string) string {
-	return r.marks.deferred + "," + variable + ";"
-}
-
-func (r *moduleReader) claimDefault(start int, function string) {
-	if r.defaultSeen && (function == "" || function != r.defaultFunc) {
-		r.fail(start, "A script can have only one default export")
+	if foreign {
+		r.requests = append(r.requests, request{module: module, offset: r.from(start), bindings: list, always: true})
 	}
-	r.defaultSeen, r.defaultFunc = true, function
+	if star && list == nil {
+		r.stars = append(r.stars, module)
+	}
 }
 
 func (r *moduleReader) readDefault(start, decorator int) {
@@ -335,28 +385,27 @@ func (r *moduleReader) readDefault(start, decorator int) {
 		return
 	}
 	name, anonymous := r.anonymousFunction(r.i)
-	isFunction := name > 0
+	isFunction, variable := name > 0, defaultName
 	if !isFunction {
 		name, anonymous = r.anonymousClass(r.i)
 	}
-	if name == 0 {
-		r.claimDefault(start, "")
-		r.mark(start, r.marks.exported+",")
-		return
-	}
-	variable := r.marks.anonymous
-	if anonymous {
-		r.edits = append(r.edits, insert(r.from(name), " "+variable+" "))
-	} else if variable = r.raw(name); r.kind(name) != kindWord {
+	if i := r.i; anonymous {
+		r.edits = append(r.edits, insert(r.from(name), " "+r.marks.anonymous+" "))
+	} else if name > 0 {
 		r.i = name
-		r.expected("a name")
+		variable = r.readName()
+		r.i = i
 	}
-	if isFunction {
-		r.claimDefault(start, variable)
+	// Only a function's overloads may repeat it.
+	if slices.ContainsFunc(r.exports, func(e export) bool { return e.name == defaultName && (!isFunction || e.local != variable) }) {
+		r.fail(start, "A file can have only one default export")
+	}
+	r.export(start, export{name: defaultName, local: variable})
+	if name == 0 {
+		r.mark(start, r.marks.exported+",")
 	} else {
-		r.claimDefault(start, "")
+		r.markDeclaration(start, decorator, r.marks.statement+";")
 	}
-	r.markDeclaration(start, decorator, r.deferredExport(variable))
 }
 
 // anonymousClass is to classes what anonymousFunction is to functions.

@@ -1,6 +1,13 @@
 package compile
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja/ast"
+
+	"github.com/sandbox/sandbox/internal/worker/syntax"
+)
 
 // parenthesised gives the script with parentheses around it if it is only an
 // object literal or an anonymous function, neither of which can start a statement.
@@ -39,32 +46,49 @@ func (s *scan) anonymousFunction(i int) (name int, ok bool) {
 	return i, s.is(i) == "(" || s.is(i) == "<"
 }
 
-// hasTypeArguments reports whether something reads like f<T>(x), which
-// JavaScript would take for two comparisons. A wrong yes costs only time.
-func (s *scan) hasTypeArguments() bool {
-	var outer []bool
-	open := false // a < at this depth has been followed only by what a type can hold
+// hasTypeArguments reports whether a file that parses as JavaScript means f<T>(x) by what
+// would be two comparisons. With guess, it does not if each T starts with a variable.
+func (s *scan) hasTypeArguments(tree ast.Node, guess bool) bool {
+	starts := s.typeArguments()
+	if len(starts) == 0 || !guess {
+		return len(starts) > 0
+	}
+	variables := map[string]bool{"input": true}
+	syntax.Walk(tree, func(n ast.Node) bool {
+		switch n.(type) {
+		case *ast.Binding, *ast.ForDeclaration:
+			syntax.Names(n, func(id *ast.Identifier) { variables[id.Name.String()] = true })
+		}
+		return true
+	})
+	return slices.ContainsFunc(starts, func(i int) bool { return !variables[s.raw(i)] })
+}
+
+// typeArguments finds each T in what reads like f<T>(x).
+func (s *scan) typeArguments() (starts []int) {
+	var outer []int
+	open := 0 // what follows a < at this depth, if all since then is what a type can hold
 	for i, l := range s.list {
 		switch partner := int(l.partner); {
 		case partner > i:
-			outer, open = append(outer, open), false
+			outer, open = append(outer, open), 0
 		case partner < i:
 			outer, open = outer[:len(outer)-1], outer[len(outer)-1]
 		case l.kind == kindPunct:
 			switch s.is(i) {
 			case "<":
-				open = true
+				open = i + 1
 			case ">":
-				if open && (s.is(i+1) == "(" || strings.HasPrefix(s.raw(i+1), "`")) {
-					return true
+				if open > 0 && (s.is(i+1) == "(" || strings.HasPrefix(s.raw(i+1), "`")) {
+					starts = append(starts, open)
 				}
 			case ",", ".", "|", "&", "-", "=>":
 			default:
-				open = false
+				open = 0
 			}
 		}
 	}
-	return false
+	return starts
 }
 
 // hasNamespace reports whether the top level declares a namespace or augments a module.

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"syscall"
@@ -10,6 +11,12 @@ import (
 
 	"github.com/sandbox/sandbox/internal/wire"
 )
+
+// begin comes before a worker has read any input.
+func begin() {
+	learnOfOuterFilter()
+	shedCapabilities()
+}
 
 func apply(r *report, uid, gid int) {
 	// A wrapper may have dropped the variable. Unless the number is fixed, the
@@ -34,7 +41,9 @@ func apply(r *report, uid, gid int) {
 
 	sizeLimited := r.record(0, "file size limit", unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{}))
 	noNewPrivs := r.record(0, "no_new_privs", unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-	if err := restrictWithLandlock(landlockABI()); !errors.Is(err, errNoLandlock) {
+	if err := restrictWithLandlock(landlockABI()); errors.Is(err, errNoLandlock) {
+		r.notes = append(r.notes, "Landlock: "+err.Error())
+	} else {
 		r.record(wire.Landlock, "Landlock", err)
 	}
 
@@ -70,7 +79,7 @@ func noNewPrivsOnAllThreads() error {
 // dieWithParent arms the signal on the calling thread, which must never end.
 func dieWithParent() error {
 	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
-		return err
+		return fmt.Errorf("this system refuses PR_SET_PDEATHSIG, so a paused worker would outlive a host that is killed: %w", err)
 	}
 	if unix.Getppid() != host.parent {
 		return errors.New("the parent process has already gone")

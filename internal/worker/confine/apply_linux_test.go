@@ -254,7 +254,9 @@ func TestLandlockAlone(t *testing.T) {
 		t.Run(fmt.Sprint("ABI ", abi), func(t *testing.T) {
 			w := start(t, workerCommand("landlock", decoyFile(t), fmt.Sprint(abi)))
 			if abi < landlockAllThreadsABI && cgoEnabled {
-				w.expect(errNoLandlock.Error())
+				if got := w.line(); !strings.HasPrefix(got, errNoLandlock.Error()) || !strings.Contains(got, "CGO_ENABLED=0") {
+					t.Errorf("got %q", got)
+				}
 				return
 			}
 			w.expect("<nil>")

@@ -23,8 +23,8 @@ func apply(r *report, uid, gid int) {
 	go exitWithParent()
 }
 
-// shedCapabilities has nothing to do: only Linux has them.
-func shedCapabilities() {}
+// begin has nothing to do: only Linux has capabilities and system call filters.
+func begin() {}
 
 func setIdentity(uid, gid int) error {
 	if err := syscall.Setgid(gid); err != nil {

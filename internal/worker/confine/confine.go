@@ -16,20 +16,19 @@ import (
 // Apply applies every layer that it can, and returns those that hold. A worker
 // that is root becomes uid and gid. [Streams] must have been called.
 //
-// The strings are problems: protections that this platform normally has, but
-// that failed. A kernel whose Landlock is missing, or cannot cover all threads,
-// is not a problem; the layer is just absent.
-func Apply(uid, gid int) (wire.Layers, []string) {
+// Problems are protections that this platform normally has, but that failed. A
+// Landlock that is missing, or cannot cover all threads, gets only a note.
+func Apply(uid, gid int) (layers wire.Layers, problems, notes []string) {
 	var r report
 	r.record(wire.EmptyEnvironment, "empty environment", clearEnvironment())
 	apply(&r, uid, gid)
-	return r.layers, r.problems
+	return r.layers, r.problems, r.notes
 }
 
 // A report collects the outcome of each step.
 type report struct {
-	layers   wire.Layers
-	problems []string
+	layers          wire.Layers
+	problems, notes []string
 }
 
 // record notes that layers hold, or else the problem, and reports which.

@@ -6,12 +6,14 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // canCloseRanges reports whether close_range works: it needs Linux 5.9, and a
 // container runtime that knows of it.
 func canCloseRanges() bool {
-	return unix.CloseRange(math.MaxInt32, math.MaxInt32, 0) == nil
+	return !isFatal(wire.CloseRangeCalls) && unix.CloseRange(math.MaxInt32, math.MaxInt32, 0) == nil
 }
 
 // closeDescriptors closes every descriptor that is not needed. It runs under

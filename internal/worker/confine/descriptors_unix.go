@@ -50,9 +50,9 @@ func overwriteDescriptors() error {
 // openDescriptors lists the open descriptors, and perhaps some closed ones.
 func openDescriptors() []int {
 	var fds []int
-	if entries, err := os.ReadDir(descriptorDirectory()); err == nil {
-		for _, entry := range entries {
-			if fd, err := strconv.Atoi(entry.Name()); err == nil {
+	if names, err := namesIn(descriptorDirectory()); err == nil {
+		for _, name := range names {
+			if fd, err := strconv.Atoi(name); err == nil {
 				fds = append(fds, fd)
 			}
 		}
@@ -69,6 +69,17 @@ func openDescriptors() []int {
 		}
 	}
 	return fds
+}
+
+// namesIn is not os.ReadDir, which on macOS also asks for the status of each entry
+// of /dev/fd, and fails at the kqueue of Go's poller.
+func namesIn(path string) ([]string, error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(0)
 }
 
 // descriptorDirectory is empty where the system has no listing that is known

@@ -2,11 +2,14 @@ package confine
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // errNoLandlock means that the kernel cannot put every thread under Landlock.
@@ -34,8 +37,11 @@ var landlockRights = [...]struct {
 	{abi: 10, net: unix.LANDLOCK_ACCESS_NET_BIND_UDP | unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP},
 }
 
-// landlockABI returns the kernel's version of Landlock, or 0 if it has none.
+// landlockABI returns the kernel's version of Landlock, or 0 if it cannot be used.
 func landlockABI() int {
+	if isFatal(wire.LandlockCalls) {
+		return 0
+	}
 	abi, _, errno := unix.RawSyscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0
@@ -46,8 +52,8 @@ func landlockABI() int {
 // restrictWithLandlock refuses all that version abi can refuse, on every
 // thread. The calling thread must have no_new_privs.
 func restrictWithLandlock(abi int) error {
-	if abi == 0 || abi < landlockAllThreadsABI && noNewPrivsOnAllThreads() != nil {
-		return errNoLandlock
+	if err := checkLandlock(abi); err != nil {
+		return fmt.Errorf("%w: %w", errNoLandlock, err)
 	}
 	var attr unix.LandlockRulesetAttr
 	for _, rights := range landlockRights {
@@ -75,6 +81,24 @@ func restrictWithLandlock(abi int) error {
 		return errors.New("the root directory can still be opened")
 	}
 	return nil
+}
+
+// checkLandlock says why version abi cannot cover every thread, if it cannot.
+func checkLandlock(abi int) error {
+	switch {
+	case isFatal(wire.LandlockCalls):
+		return errFatal
+	case abi == 0:
+		return errors.New("the kernel lacks it or has it switched off, or a system call filter around the host refuses it")
+	case abi >= landlockAllThreadsABI:
+		return nil
+	}
+	err := noNewPrivsOnAllThreads()
+	if errors.Is(err, unix.ENOTSUP) {
+		return fmt.Errorf("this kernel has version %d, and below %d it cannot cover the threads of a program that is linked with cgo; "+
+			"build the worker with CGO_ENABLED=0", abi, landlockAllThreadsABI)
+	}
+	return os.NewSyscallError("no_new_privs", err)
 }
 
 // openRoot tries to open the one path that is sure to exist.

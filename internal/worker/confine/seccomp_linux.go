@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 // A rule gives the action for a system call whose arguments pass every check.
@@ -108,6 +110,9 @@ func nativeArch() uint32 {
 // installFilter puts every thread under the policy. The calling thread must
 // have no_new_privs.
 func installFilter() error {
+	if isFatal(wire.SeccompCalls) {
+		return errFatal
+	}
 	if err := load(assemble(nativeArch(), policy(uint32(unix.Getpid())))); err != nil {
 		return err
 	}
@@ -121,10 +126,15 @@ func load(program []unix.SockFilter) error {
 	header := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	thread, _, errno := unix.RawSyscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER,
 		unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&header)))
-	if errno != 0 {
+	switch {
+	case errno == unix.ENOSYS || errno == unix.EINVAL:
+		return fmt.Errorf("installing the filter: %w; an emulator has no seccomp, so if this is an amd64 container on an ARM machine "+
+			"such as a Mac, build and run it with --platform linux/arm64", errno)
+	case errno == unix.EPERM:
+		return fmt.Errorf("installing the filter: %w; a system call filter around the host refuses it; "+allowThem, errno)
+	case errno != 0:
 		return os.NewSyscallError("installing the filter", errno)
-	}
-	if thread != 0 { // a failure, though errno says none
+	case thread != 0: // a failure, though errno says none
 		return fmt.Errorf("thread %d has a filter of its own", thread)
 	}
 	return nil

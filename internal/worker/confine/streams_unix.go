@@ -26,7 +26,7 @@ var host struct {
 // all of its threads executes itself again without them, before any input is
 // read.
 func Streams() (in io.Reader, out io.Writer, err error) {
-	shedCapabilities()
+	begin()
 	host.parent = unix.Getppid()
 	if host.inFD, err = privateCopy(0); err != nil {
 		return nil, nil, fmt.Errorf("moving standard input: %w", err)

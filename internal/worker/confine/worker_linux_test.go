@@ -64,7 +64,7 @@ func openStreams() {
 func say(values ...any) { fmt.Fprintln(toTest, values...) }
 
 func applyAndGreet(uid int) {
-	layers, problems := Apply(uid, nobody)
+	layers, problems, _ := Apply(uid, nobody)
 	say(int(layers), strings.Join(problems, "; "))
 }
 

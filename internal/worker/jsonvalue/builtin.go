@@ -1,15 +1,18 @@
 package jsonvalue
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/worker/realm"
+	"github.com/sandbox/sandbox/internal/worker/repair/peek"
 )
 
 const (
@@ -54,6 +57,7 @@ func parse(r *realm.Realm, call goja.FunctionCall) goja.Value {
 
 // exactText converts v to text in which lone surrogates survive, as escapes.
 func exactText(r *realm.Realm, v goja.Value) string {
+	v = v.ToString() // which leaves some primitives as they are
 	s, ok := v.(goja.String)
 	if !ok {
 		if _, symbol := v.(*goja.Symbol); symbol {
@@ -105,19 +109,9 @@ func (r *revival) walk(holder *goja.Object, name string, depth int) goja.Value {
 	if depth > maxScriptDepth {
 		panic(tooDeep(r.Realm))
 	}
-	v, context := holder.Get(name), r.VM.NewObject()
-	if v == nil {
-		v = goja.Undefined()
-	}
+	v, context := cmp.Or(holder.Get(name), goja.Undefined()), r.VM.NewObject()
 	if o, ok := v.(*goja.Object); ok {
-		revise := func(name string) {
-			// As the specification says, a property that cannot be changed is left.
-			if revived := r.walk(o, name, depth+1); goja.IsUndefined(revived) {
-				_ = o.Delete(name)
-			} else {
-				_ = o.DefineDataProperty(name, revived, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
-			}
-		}
+		revise := func(name string) { r.replace(o, name, r.walk(o, name, depth+1)) }
 		if proxiesArray(o) {
 			for i := range lengthOf(o) {
 				revise(key{index: i}.String())
@@ -133,22 +127,41 @@ func (r *revival) walk(holder *goja.Object, name string, depth int) goja.Value {
 	return must(r.reviver(holder, r.VM.ToValue(name), v, context))
 }
 
+// replace leaves a property that cannot be changed, but lets a trap's exception travel on.
+// The engine's API reports both alike, so any but a plain object or an array goes by Reflect.
+func (r *revival) replace(o *goja.Object, name string, v goja.Value) {
+	_, plain := peek.Plain(o)
+	switch direct := plain || o.ExportType() == listType; {
+	case direct && goja.IsUndefined(v):
+		_ = o.Delete(name)
+	case direct:
+		_ = o.DefineDataProperty(name, v, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	case goja.IsUndefined(v):
+		r.Call(r.Intrinsic("Reflect.deleteProperty"), goja.Undefined(), o, r.VM.ToValue(name))
+	default:
+		descriptor := r.VM.CreateObject(nil)
+		r.Put(descriptor, "value", v)
+		for _, flag := range []string{"writable", "enumerable", "configurable"} {
+			r.Put(descriptor, flag, r.VM.ToValue(true))
+		}
+		r.Call(r.Intrinsic("Reflect.defineProperty"), goja.Undefined(), o, r.VM.ToValue(name), descriptor)
+	}
+}
+
 func stringify(r *realm.Realm, call goja.FunctionCall) goja.Value {
 	e := encoder{vm: r.VM, limit: maxString, maxDepth: maxScriptDepth}
 	var holder *goja.Object
 	if replacer, ok := goja.AssertFunction(call.Argument(1)); ok {
 		e.replacer, holder = replacer, r.VM.NewObject()
 		r.Put(holder, "", call.Argument(0))
-	} else if list, ok := call.Argument(1).(*goja.Object); ok && proxiesArray(list) {
-		e.allowed = allowedKeys(list)
+	} else if list, ok := call.Argument(1).(*goja.Object); ok && r.Call(r.Intrinsic("Array.isArray"), goja.Undefined(), list).ToBoolean() {
+		e.allowed = allowedKeys(r, list)
 	}
-	switch gap := unbox(call.Argument(2)).(type) {
-	case goja.String:
-		e.gap = gap.Substring(0, min(gap.Length(), 10)).String()
-	default:
-		if goja.IsNumber(gap) {
-			e.gap = strings.Repeat(" ", int(min(max(gap.ToInteger(), 0), 10)))
-		}
+	gap := unbox(call.Argument(2))
+	if text, ok := gap.(goja.String); ok {
+		e.gap = text.Substring(0, min(text.Length(), 10)).String()
+	} else if goja.IsNumber(gap) {
+		e.gap = strings.Repeat(" ", int(min(max(gap.ToInteger(), 0), 10)))
 	}
 	text, err := e.document(holder, call.Argument(0))
 	switch {
@@ -158,6 +171,8 @@ func stringify(r *realm.Realm, call goja.FunctionCall) goja.Value {
 		panic(r.NewError("RangeError", "", "Invalid string length"))
 	case text == nil:
 		return goja.Undefined()
+	case len(text) > cap(text)/8*7: // nothing else has the bytes, and little is wasted
+		return r.VM.ToValue(unsafe.String(&text[0], len(text)))
 	}
 	return r.VM.ToValue(string(text))
 }
@@ -172,10 +187,14 @@ func unbox(v goja.Value) goja.Value {
 	return v
 }
 
-func allowedKeys(list *goja.Object) []string {
+func allowedKeys(r *realm.Realm, list *goja.Object) []string {
 	keys, seen := []string{}, map[string]bool{}
 	for i := range lengthOf(list) {
-		if v := unbox(list.GetIdx(i)); v != nil && (goja.IsString(v) || goja.IsNumber(v)) && !seen[v.String()] {
+		v := list.GetIdx(i)
+		if o, ok := v.(*goja.Object); ok && (o.ClassName() == "Number" || o.ClassName() == "String") {
+			v = r.VM.ToValue(exactText(r, o))
+		}
+		if v != nil && (goja.IsString(v) || goja.IsNumber(v)) && !seen[v.String()] {
 			keys, seen[v.String()] = append(keys, v.String()), true
 		}
 	}

@@ -28,12 +28,14 @@ func describeKey(k key) string {
 	return "property '" + k.name + "'"
 }
 
-func describeObject(o *goja.Object) string {
+func describeObject(o *goja.Object) string { return "object with constructor '" + className(o) + "'" }
+
+func className(o *goja.Object) string {
 	name := "Object"
 	if class, ok := o.Get("constructor").(*goja.Object); ok {
 		if v := class.Get("name"); v != nil && goja.IsString(v) {
 			name = v.String()
 		}
 	}
-	return "object with constructor '" + name + "'"
+	return name
 }

@@ -10,8 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/unistring"
 
 	"github.com/sandbox/sandbox/internal/wire"
+	"github.com/sandbox/sandbox/internal/worker/repair/peek"
 )
 
 // Decode builds the value of JSON text that came from the host. An integer that
@@ -29,9 +31,9 @@ type decoder struct {
 	depth         int
 	maxDepth      int
 	exactIntegers bool
-	items         []any           // the elements of every array that is still open
-	sources       map[slot]source // nil unless there is a reviver
-	prototype     *goja.Object
+	items         []any             // the elements of every array that is still open
+	members       []peek.Member     // and the properties of every such object
+	sources       map[slot]source   // nil unless there is a reviver
 	recent        *[256]shortString // nil for a short text
 	err           *SyntaxError
 }
@@ -127,19 +129,18 @@ func (d *decoder) literal(word string, v goja.Value) goja.Value {
 }
 
 func (d *decoder) object() goja.Value {
+	o, first := d.vm.NewObject(), len(d.members)
 	if d.accept('}') {
-		return d.vm.NewObject()
+		return o
 	}
-	if d.prototype == nil {
-		d.prototype = d.vm.NewObject().Prototype()
+	if d.members == nil {
+		d.members = make([]peek.Member, 0, 8) // a record, without growing
 	}
-	// Until it has a prototype, assignment can meet no setter, not even __proto__.
-	o := d.vm.CreateObject(nil)
 	for expected := "Expected property name or '}' in JSON"; ; expected = "Expected double-quoted property name in JSON" {
 		if d.skipSpace() != '"' {
 			return d.failAt(expected)
 		}
-		name, exact := d.key()
+		name := d.key()
 		if d.err != nil {
 			return nil
 		}
@@ -151,16 +152,13 @@ func (d *decoder) object() goja.Value {
 		if v == nil {
 			return nil
 		}
-		if exact == nil {
-			_ = o.Set(name, v) // cannot fail on a new object
-		} else {
-			callGlobal(d.vm, "Reflect", "set", d.vm.CreateObject(nil), exact, v, o)
-		}
+		d.members = append(d.members, peek.Member{Name: name, Value: v})
 		if d.sources != nil {
-			d.note(o, name, d.text[start:d.pos], v)
+			d.note(o, name.String(), d.text[start:d.pos], v)
 		}
 		if d.accept('}') {
-			_ = o.SetPrototype(d.prototype)
+			peek.Define(o, d.members[first:])
+			d.members = d.members[:first]
 			return o
 		}
 		if !d.accept(',') {
@@ -265,18 +263,18 @@ func (d *decoder) plainString() (string, bool) {
 	return "", false
 }
 
-// key reads a property's name. exact is set if a Go string cannot hold it.
-func (d *decoder) key() (name string, exact goja.Value) {
-	name, ok := d.plainString()
-	if !ok {
-		if exact = d.escapedString(); exact != nil {
-			name = exact.String()
+// key reads a property's name.
+func (d *decoder) key() (name unistring.String) {
+	if text, ok := d.plainString(); !ok {
+		if exact := d.escapedString(); exact != nil {
+			name, _ = peek.NameOf(exact)
 		}
-		if !mayBeLossy(name) {
-			exact = nil
-		}
+	} else if known := d.shared(text); known != nil {
+		name = unistring.NewFromString(known.text)
+	} else {
+		name = unistring.NewFromString(d.detach(text))
 	}
-	return name, exact
+	return name
 }
 
 func (d *decoder) stringValue() goja.Value {
@@ -284,17 +282,35 @@ func (d *decoder) stringValue() goja.Value {
 	if !ok {
 		return d.escapedString()
 	}
+	if known := d.shared(s); known != nil {
+		return known.value
+	}
+	return d.vm.ToValue(d.detach(s))
+}
+
+// shared gives the entry for a short string of a long text, and otherwise nil.
+func (d *decoder) shared(s string) *shortString {
 	if d.recent == nil || len(s) > 16 {
-		return d.vm.ToValue(s)
+		return nil
 	}
 	var hash byte
 	for i := range len(s) {
 		hash = 31*hash + s[i]
 	}
-	if known := &d.recent[hash]; known.value == nil || known.text != s {
+	known := &d.recent[hash]
+	if known.value == nil || known.text != s {
+		s = strings.Clone(s)
 		*known = shortString{s, d.vm.ToValue(s)}
 	}
-	return d.recent[hash].value
+	return known
+}
+
+// detach copies a small part of a long text, which it would otherwise keep alive.
+func (d *decoder) detach(s string) string {
+	if len(d.text) > 1<<10 && len(s) < len(d.text)/2 {
+		return strings.Clone(s)
+	}
+	return s
 }
 
 func (d *decoder) escapedString() goja.Value {

@@ -1,6 +1,7 @@
 package jsonvalue
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"math"
@@ -16,7 +17,8 @@ import (
 	"github.com/dop251/goja/unistring"
 
 	"github.com/sandbox/sandbox/internal/wire"
-	"github.com/sandbox/sandbox/internal/worker/peek"
+	"github.com/sandbox/sandbox/internal/worker/repair"
+	"github.com/sandbox/sandbox/internal/worker/repair/peek"
 )
 
 // The reasons for which Encode refuses a value that does have a JSON form.
@@ -28,16 +30,19 @@ var (
 // Encode returns v as JSON for the host, or nil if v is undefined, a function or
 // a symbol. It differs from JSON.stringify in that a Map becomes an object, a
 // Set an array, a BigInt an integer, bytes base64, and an Error its name and
-// message. It stops as soon as the text passes limit bytes. Like any call into
-// a script, it panics with what a getter or toJSON throws, and on a cycle.
-func Encode(vm *goja.Runtime, v goja.Value, limit int64) ([]byte, error) {
-	e := encoder{vm: vm, forHost: true, limit: limit, maxDepth: wire.MaxJSONDepth}
-	return e.document(nil, v)
+// message; loss.go has the rest. It stops as soon as the text passes limit bytes.
+// Like any call into a script, it panics with what a getter or toJSON throws, and
+// on a cycle.
+func Encode(vm *goja.Runtime, v goja.Value, limit int64, drain Drain) ([]byte, *Loss, error) {
+	e := encoder{vm: vm, forHost: true, drain: drain, limit: limit, maxDepth: wire.MaxJSONDepth}
+	data, err := e.document(nil, v)
+	return data, e.loss, err
 }
 
 type encoder struct {
 	vm       *goja.Runtime
 	forHost  bool
+	drain    Drain
 	limit    int64
 	maxDepth int
 
@@ -51,6 +56,7 @@ type encoder struct {
 	keys []unistring.String // of the plain objects that are open
 	at   key                // where the value being written sits in its holder
 	err  error
+	loss *Loss
 }
 
 // A level is an object that is being written.
@@ -78,6 +84,7 @@ var (
 	mapType         = reflect.TypeFor[[][2]any]()
 	listType        = reflect.TypeFor[[]any]() // arrays and sets
 	proxyType       = reflect.TypeFor[goja.Proxy]()
+	promiseType     = reflect.TypeFor[*goja.Promise]()
 	bigIntType      = reflect.TypeFor[*big.Int]()
 )
 
@@ -108,7 +115,11 @@ func must[T any](v T, err error) T {
 // resolve applies toJSON and the replacer, and returns nil for a value with no JSON form.
 func (e *encoder) resolve(holder *goja.Object, at key, v goja.Value) goja.Value {
 	if e.replacer == nil && (goja.IsNumber(v) || goja.IsString(v)) {
+		e.at = at
 		return v
+	}
+	if e.forHost {
+		v = settled(v)
 	}
 	var toJSON goja.Value
 	if o, ok := v.(*goja.Object); ok {
@@ -119,10 +130,13 @@ func (e *encoder) resolve(holder *goja.Object, at key, v goja.Value) goja.Value 
 	} else if v == nil {
 		v = goja.Undefined()
 	} else if !e.forHost && goja.IsBigInt(v) {
-		toJSON = v.ToObject(e.vm).Get("toJSON")
+		toJSON = callGlobal(e.vm, "Reflect", "get", v.ToObject(e.vm), e.vm.ToValue("toJSON"), v)
 	}
 	if fn, ok := goja.AssertFunction(toJSON); ok {
-		v = must(fn(v, e.vm.ToValue(at.String())))
+		was := v
+		if v = must(fn(v, e.vm.ToValue(at.String()))); goja.IsNull(v) && peek.KindOf(was) == peek.Date {
+			e.lose("an invalid Date, and became null. Check what it was made from.", at)
+		}
 	}
 	if e.replacer != nil {
 		v = must(e.replacer(holder, e.vm.ToValue(at.String()), v))
@@ -149,7 +163,10 @@ func (e *encoder) value(v goja.Value) {
 		e.out = appendString(e.out, v)
 	default:
 		if goja.IsNumber(v) {
-			e.out = appendNumber(e.out, v.ToFloat())
+			f := v.ToFloat()
+			if e.out = appendNumber(e.out, f); math.IsNaN(f) || math.IsInf(f, 0) {
+				e.lose(v.String()+", and became null. Check the arithmetic, or convert it with String.", e.at)
+			}
 		} else if !e.forHost && goja.IsBigInt(v) {
 			panic(e.vm.NewTypeError("Do not know how to serialize a BigInt"))
 		} else {
@@ -167,10 +184,14 @@ func (e *encoder) enter(o *goja.Object) {
 		return
 	}
 	e.open = append(e.open, level{o, e.at})
+	start := len(e.out)
 	if class, kind := o.ClassName(), o.ExportType(); class == "Array" || kind == proxyType && proxiesArray(o) {
 		e.array(o)
 	} else if !e.forHost || !e.hostForm(o, class, kind) {
 		e.object(o, class, kind)
+	}
+	if e.forHost && (string(e.out[start:]) == "{}" || string(e.out[start:]) == "[]") && e.ok() {
+		e.mend(o, start)
 	}
 	e.open = e.open[:len(e.open)-1]
 }
@@ -250,9 +271,7 @@ func (e *encoder) plainProperties(o *goja.Object) bool {
 func mayBeLossy(s string) bool { return strings.Contains(s, string(utf8.RuneError)) }
 
 func proxiesArray(o *goja.Object) bool {
-	for o != nil && o.ExportType() == proxyType {
-		o = o.Export().(goja.Proxy).Target()
-	}
+	o, _ = peek.Unwrap(o)
 	return o != nil && o.ClassName() == "Array"
 }
 
@@ -305,20 +324,31 @@ func (e *encoder) member(o *goja.Object, name string, v goja.Value) {
 }
 
 func (e *encoder) array(o *goja.Object) {
+	start := len(e.out)
 	e.out = append(e.out, '[')
 	for i, n := int64(0), lengthOf(o); i < n && e.ok(); i++ {
+		if written := int64(len(e.out) - start); i == n/16 && n >= longArray && written <= i*shortElement {
+			e.reserve(written * 16)
+		}
 		e.next()
 		e.value(e.resolve(o, key{index: i}, o.GetIdx(i)))
 	}
 	e.close(']')
 }
 
-func lengthOf(o *goja.Object) int64 {
-	if n := o.Get("length"); n != nil {
-		return n.ToInteger()
+// The first sixteenth of a longArray tells how much room the rest will take. Growing step by
+// step would need the text's size twice over at the last step. Only short elements are trusted
+// to be typical, so that a few large ones at the start cannot reserve the whole budget.
+const longArray, shortElement = 4096, 128
+
+func (e *encoder) reserve(more int64) {
+	if size := min(int64(len(e.out))+more, e.limit); size > int64(cap(e.out))*5/4 {
+		repair.MakeRoom(size)
+		e.out = append(make([]byte, 0, size), e.out...)
 	}
-	return 0
 }
+
+func lengthOf(o *goja.Object) int64 { return cmp.Or(o.Get("length"), goja.Undefined()).ToInteger() }
 
 func (e *encoder) properties(o *goja.Object, keys []string) {
 	e.out = append(e.out, '{')
@@ -389,10 +419,7 @@ func (e *encoder) mapKey(v goja.Value) string {
 			panic(e.vm.NewTypeError("A Map with an object as a key has no JSON form; convert it with [...map]"))
 		}
 	}
-	if v == nil {
-		return "undefined"
-	}
-	return v.String()
+	return cmp.Or(v, goja.Undefined()).String()
 }
 
 func (e *encoder) bytes(data []byte) {

@@ -10,6 +10,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/sandbox/sandbox/internal/worker/realm"
+	"github.com/sandbox/sandbox/internal/worker/realm/realmtest"
 )
 
 func TestIntegersSurviveARoundTrip(t *testing.T) {
@@ -22,9 +23,20 @@ func TestIntegersSurviveARoundTrip(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if back, _ := Encode(vm, v, 100); string(back) != text || goja.IsBigInt(v) != big {
+		if back, _, _ := Encode(vm, v, 100, DrainAll); string(back) != text || goja.IsBigInt(v) != big {
 			t.Errorf("%s came back as %s; BigInt: %t", text, back, goja.IsBigInt(v))
 		}
+	}
+}
+
+func TestLargeFirstElementsReserveNoRoom(t *testing.T) {
+	vm := goja.New()
+	v, err := vm.RunString(`Array.from({length: 4096}, (_, i) => i < 256 ? "x".repeat(1000) : 0)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text, _, err := Encode(vm, v, 1<<30, DrainAll); err != nil || cap(text) > 3*len(text) {
+		t.Errorf("%d bytes took %d: %v", len(text), cap(text), err)
 	}
 }
 
@@ -33,7 +45,7 @@ func agree(t *testing.T, code, text string) {
 	var results []string
 	for _, vm := range []*goja.Runtime{goja.New(), realm.New(realm.NewCatalog(Library)).VM} {
 		_ = vm.Set("text", text)
-		v, err := vm.RunString(code)
+		v, err := realmtest.Run(vm, code)
 		if err != nil && results == nil && text != "" {
 			return // on numbers that are out of range
 		} else if err != nil {
@@ -83,14 +95,14 @@ func FuzzRoundTrip(f *testing.F) {
 			return
 		}
 		agree(t, "JSON.stringify(JSON.parse(text), null, text.length % 3)", text)
-		once, err := Encode(vm, v, 1<<30)
+		once, _, err := Encode(vm, v, 1<<30, DrainAll)
 		if err != nil || !json.Valid(once) || !utf8.Valid(once) {
 			t.Fatalf("%q became %q, %v", text, once, err)
 		}
 		if v, err = Decode(vm, string(once)); err != nil {
 			t.Fatal(err)
 		}
-		if twice, _ := Encode(vm, v, 1<<30); !bytes.Equal(once, twice) {
+		if twice, _, _ := Encode(vm, v, 1<<30, DrainAll); !bytes.Equal(once, twice) {
 			t.Errorf("%q became %q, and then %q", text, once, twice)
 		}
 	})

@@ -1,6 +1,11 @@
 package loop
 
-import "github.com/sandbox/sandbox/internal/wire"
+import (
+	"maps"
+	"slices"
+
+	"github.com/sandbox/sandbox/internal/wire"
+)
 
 // maxAsync leaves one of the host's slots free for a synchronous call.
 const maxAsync = wire.MaxCalls - 1
@@ -15,6 +20,7 @@ type Call struct {
 
 type calls struct {
 	lastID   int
+	imports  int     // the calls for source so far
 	waiting  []*Call // not sent yet, because the host's slots are full
 	sent     map[int]*Call
 	answered []*Call // their callbacks run in the next poll phase
@@ -36,7 +42,7 @@ func (l *Loop) Call(request wire.Call, done func(*wire.Reply)) *Call {
 func (l *Loop) CallSync(request wire.Call) *wire.Reply {
 	c := &Call{loop: l, request: request}
 	l.send(c)
-	for c.reply == nil && l.receiveOne() {
+	for c.reply == nil && l.receiveOne(c.request.ID) {
 	}
 	return c.reply
 }
@@ -55,7 +61,7 @@ func (c *Call) Abort() {
 // FinishCalls waits until the host has answered every call, without running
 // their callbacks.
 func (l *Loop) FinishCalls() {
-	for len(l.calls.sent) > 0 && l.receiveOne() {
+	for len(l.calls.sent) > 0 && l.receiveOne(slices.Min(slices.Collect(maps.Keys(l.calls.sent)))) {
 		l.calls.answered = nil
 	}
 }
@@ -74,14 +80,23 @@ func (l *Loop) send(c *Call) {
 	if l.calls.sent == nil {
 		l.calls.sent = map[int]*Call{}
 	}
-	l.calls.lastID++
-	c.request.ID = l.calls.lastID
+	if c.request.Service.Recorded() {
+		l.calls.lastID++
+		c.request.ID = l.calls.lastID
+	} else {
+		l.calls.imports++
+		c.request.ID = -l.calls.imports
+	}
 	l.calls.sent[c.request.ID] = c
 	l.host.Send(&c.request)
 	c.request.Args, c.request.Body = nil, nil
 }
 
-func (l *Loop) receiveOne() bool {
+// receiveOne receives the next reply, which in a durable run is that of the call id.
+func (l *Loop) receiveOne(id int) bool {
+	if l.tape != nil {
+		return l.takeIn(id)
+	}
 	select {
 	case reply := <-l.host.Replies:
 		l.receive(reply)

@@ -15,10 +15,15 @@ type Host struct {
 	Send      func(wire.Message)
 	Replies   <-chan *wire.Reply
 	Interrupt <-chan struct{} // closed when the host wants the script stopped
+	// Review shows an Analysis to the Validator, and reports whether to go on.
+	Review func(*wire.Analysis) bool
 }
 
 // A Loop serves one run, on one goroutine.
 type Loop struct {
+	// LooseIntervals keeps new intervals from holding the run open, and LooseTimers all timers.
+	LooseIntervals, LooseTimers bool
+
 	host Host
 	// dispatch runs a callback and the microtasks that follow it, and reports
 	// whether the run goes on.
@@ -32,6 +37,7 @@ type Loop struct {
 	referenced int // timers and immediates that keep the run alive
 	calls      calls
 	closed     bool
+	tape       *tape // nil unless the run is durable
 }
 
 // New returns an empty loop.
@@ -45,14 +51,25 @@ func (l *Loop) Run() {
 	// Node takes over a millisecond to reach its first turn, so a zero-delay
 	// timer from the main script fires before an immediate.
 	if len(l.immediates) > 0 && len(l.timers) > 0 && l.timers[0].delay <= time.Millisecond {
+		if l.tape != nil {
+			l.tape.clock = max(l.tape.clock, l.timers[0].due)
+		}
 		time.Sleep(l.timers[0].due - l.now())
 	}
-	for l.referenced > 0 || l.calls.pending() {
+	for l.pending() {
 		if !l.runTimers() || !l.poll() || !l.runImmediates() {
 			return
 		}
 	}
 }
+
+func (l *Loop) pending() bool { return l.referenced > 0 && !l.LooseTimers || l.calls.pending() }
+
+// Calling reports whether a call's callback has yet to run.
+func (l *Loop) Calling() bool { return l.calls.pending() }
+
+// Review is Host.Review.
+func (l *Loop) Review(a *wire.Analysis) bool { return l.host.Review(a) }
 
 // Close drops whatever is pending. Its timers and calls can still be used, to no effect.
 func (l *Loop) Close() {
@@ -62,19 +79,24 @@ func (l *Loop) Close() {
 	for _, c := range slices.Concat(l.calls.waiting, l.calls.answered, slices.Collect(maps.Values(l.calls.sent))) {
 		*c = Call{}
 	}
-	*l = Loop{closed: true}
+	*l = Loop{closed: true, tape: l.tape}
 }
 
-func (l *Loop) now() time.Duration { return time.Since(l.start) }
+func (l *Loop) now() time.Duration {
+	if l.tape != nil {
+		return l.tape.clock
+	}
+	return time.Since(l.start)
+}
 
 // poll delivers the replies that have arrived, after waiting for one or for the
 // next timer if there is nothing else to do.
 func (l *Loop) poll() bool {
-	idle := len(l.immediates) == 0 && len(l.calls.answered) == 0 && (l.referenced > 0 || l.calls.pending())
-	if idle && !l.wait() {
+	idle := len(l.immediates) == 0 && len(l.calls.answered) == 0 && l.pending()
+	if l.tape != nil && !l.turn(idle) || l.tape == nil && idle && !l.wait() {
 		return false
 	}
-	for len(l.host.Replies) > 0 {
+	for l.tape == nil && len(l.host.Replies) > 0 {
 		l.receive(<-l.host.Replies)
 	}
 	answered := l.calls.answered

@@ -29,7 +29,7 @@ type Timer struct {
 
 // After schedules callback once, or repeatedly, after delay.
 func (l *Loop) After(delay time.Duration, repeat bool, callback func()) *Timer {
-	t := &Timer{loop: l, callback: callback, delay: delay, repeat: repeat, index: -1, referenced: true}
+	t := &Timer{loop: l, callback: callback, delay: delay, repeat: repeat, index: -1, referenced: !repeat || !l.LooseIntervals}
 	t.Refresh()
 	return t
 }

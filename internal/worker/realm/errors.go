@@ -15,13 +15,19 @@ var hintKey = goja.NewSymbol("hint")
 // codeKey holds the code that an error shows after its name.
 var codeKey = goja.NewSymbol("code")
 
+// Construct is new class(...args), and lets whatever that throws travel on.
+func (r *Realm) Construct(class goja.Value, args ...goja.Value) *goja.Object {
+	o, err := r.VM.New(class, args...)
+	if err != nil {
+		panic(err)
+	}
+	return o
+}
+
 // NewError returns an error of a global class such as "TypeError", with a code
 // property unless code is empty. Throw it with panic.
 func (r *Realm) NewError(class, code, message string) *goja.Object {
-	err, thrown := r.VM.New(r.Intrinsic(class), r.VM.ToValue(message))
-	if thrown != nil {
-		panic(thrown)
-	}
+	err := r.Construct(r.Intrinsic(class), r.VM.ToValue(message))
 	if code != "" {
 		r.Put(err, "code", r.VM.ToValue(code))
 	}
@@ -45,6 +51,20 @@ func (r *Realm) WithCode(v, header goja.Value) goja.Value {
 	}
 	name, message, _ := strings.Cut(header.String(), ": ")
 	return r.VM.ToValue(name + " [" + code.String() + "]: " + message)
+}
+
+// ExplainPanics has explain replace the cause of a Go panic that leaves a turn, and so
+// crashes the run. What scripts throw is not such a panic. It belongs in a Library's Patch.
+func (r *Realm) ExplainPanics(explain func(cause any) any) {
+	enter := r.turn.enter
+	r.turn.enter = func(this goja.Value, args ...goja.Value) (goja.Value, error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panic(explain(cause))
+			}
+		}()
+		return enter(this, args...)
+	}
 }
 
 // SetHint attaches the next step to err.
@@ -87,56 +107,4 @@ func (r *Realm) FaultError(class string, reply *wire.Reply, site []goja.StackFra
 		r.refusals[err] = reply.ID
 	}
 	return err
-}
-
-// Callback returns v if it is a function, and otherwise throws as Node does.
-func (r *Realm) Callback(v goja.Value) goja.Value {
-	if _, ok := goja.AssertFunction(v); !ok {
-		panic(r.InvalidType("callback", "of type function", v))
-	}
-	return v
-}
-
-// InvalidType returns Node's error for an argument of the wrong type. expected
-// continues "must be", as in "of type string".
-func (r *Realm) InvalidType(name, expected string, got goja.Value) *goja.Object {
-	return r.NewError("TypeError", "ERR_INVALID_ARG_TYPE",
-		`The "`+name+`" argument must be `+expected+". Received "+describeArgument(got))
-}
-
-func describeArgument(v goja.Value) string {
-	switch v := v.(type) {
-	case *goja.Object:
-		if _, ok := goja.AssertFunction(v); ok {
-			return "function " + nameOf(v)
-		}
-		if class, ok := v.Get("constructor").(*goja.Object); ok {
-			return "an instance of " + nameOf(class)
-		}
-		return "[Object: null prototype] {}"
-	case *goja.Symbol:
-		return "type symbol (Symbol(" + v.String() + "))"
-	case goja.String:
-		if v.Length() > 28 {
-			return "type string ('" + v.Substring(0, 25).String() + "...')"
-		}
-		return "type string ('" + v.String() + "')"
-	}
-	switch {
-	case goja.IsUndefined(v) || goja.IsNull(v):
-		return v.String()
-	case goja.IsBigInt(v):
-		return "type bigint (" + v.String() + "n)"
-	case goja.IsNumber(v):
-		return "type number (" + v.String() + ")"
-	}
-	return "type boolean (" + v.String() + ")"
-}
-
-// nameOf returns a function's name, or "" if it has none.
-func nameOf(fn *goja.Object) string {
-	if name := fn.Get("name"); name != nil && goja.IsString(name) {
-		return name.String()
-	}
-	return ""
 }

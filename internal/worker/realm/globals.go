@@ -7,14 +7,14 @@ import (
 )
 
 // standardGlobals are those of the engine's own globals that scripts get, sorted.
-// Its eval and Function are not among them, nor is whatever an update of goja adds.
+// Whatever an update of goja adds is not among them.
 var standardGlobals = []string{
 	"AggregateError", "Array", "ArrayBuffer", "BigInt", "BigInt64Array", "BigUint64Array", "Boolean", "DataView", "Date",
-	"Error", "EvalError", "Float16Array", "Float32Array", "Float64Array", "Int16Array", "Int32Array", "Int8Array",
+	"Error", "EvalError", "Float16Array", "Float32Array", "Float64Array", "Function", "Int16Array", "Int32Array", "Int8Array",
 	"Iterator", "JSON", "Map", "Math", "Number", "Object", "Promise", "Proxy", "RangeError", "ReferenceError", "Reflect",
 	"RegExp", "Set", "String", "Symbol", "SyntaxError", "TypeError", "URIError", "Uint16Array", "Uint32Array",
 	"Uint8Array", "Uint8ClampedArray", "WeakMap", "WeakSet", "decodeURI", "decodeURIComponent", "encodeURI",
-	"encodeURIComponent", "escape", "isFinite", "isNaN", "parseFloat", "parseInt", "unescape",
+	"encodeURIComponent", "escape", "eval", "isFinite", "isNaN", "parseFloat", "parseInt", "unescape",
 }
 
 func isStandard(name string) bool {
@@ -55,6 +55,9 @@ func (r *Realm) Standard(name string) *goja.Object {
 	}
 	return r.globals.engine.Get(name).(*goja.Object)
 }
+
+// EngineGlobal returns goja's own global object, from which Standard takes its answers. No script may get it.
+func (r *Realm) EngineGlobal() *goja.Object { return r.globals.engine }
 
 // Preload makes the named globals and their methods now, so that a script's first
 // use of each is quick.
@@ -116,3 +119,11 @@ func (g *globals) own(name string) {
 func (*globals) Set(string, goja.Value) bool { return false }
 func (*globals) Delete(string) bool          { return false }
 func (*globals) Keys() []string              { return nil }
+
+// Own makes the named globals own properties of the global object now. With "globalThis",
+// all the standard ones become so.
+func (r *Realm) Own(names ...string) {
+	for _, name := range names {
+		r.globals.own(name)
+	}
+}

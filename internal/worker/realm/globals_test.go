@@ -5,12 +5,14 @@ import (
 	"testing"
 
 	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/realm/realmtest"
 )
 
 // An update of goja that adds a global shows up here.
 func TestStandardGlobalsAreTheEngines(t *testing.T) {
 	names := slices.DeleteFunc(goja.New().GlobalObject().GetOwnPropertyNames(), func(name string) bool {
-		return slices.Contains([]string{"eval", "Function", "GoError", "globalThis", "NaN", "undefined", "Infinity"}, name)
+		return slices.Contains([]string{"GoError", "globalThis", "NaN", "undefined", "Infinity"}, name)
 	})
 	if slices.Sort(names); !slices.Equal(names, standardGlobals) {
 		t.Errorf("the engine has\n%q, and scripts get\n%q", names, standardGlobals)
@@ -31,7 +33,7 @@ func TestGlobalObject(t *testing.T) {
 		`undefined = NaN = Infinity = 1; [undefined, NaN, Infinity].join()`:                       ",NaN,Infinity",
 		`[this === globalThis, "Map" in this, String(this), globalThis instanceof Object].join()`: "true,true,[object global],true",
 	} {
-		if got, err := New(NewCatalog()).VM.RunString(code); err != nil || got.String() != want {
+		if got, err := realmtest.Run(New(NewCatalog()).VM, code); err != nil || got.String() != want {
 			t.Errorf("%s gave %v, %v; want %s", code, got, err, want)
 		}
 	}

@@ -1,13 +1,17 @@
 package realm
 
 import (
+	"embed"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+
+	"github.com/sandbox/sandbox/internal/worker/syntax"
 )
 
 // A Library is one family of built-ins. It costs nothing until a script uses it.
@@ -60,6 +64,11 @@ func NewCatalog(libraries ...Library) *Catalog {
 	return c
 }
 
+// With returns a catalog that has more libraries, which take any name that they share with c's.
+func (c *Catalog) With(more ...Library) *Catalog {
+	return NewCatalog(slices.Concat(c.libraries, more)...)
+}
+
 // Globals lists the globals that the libraries add.
 func (c *Catalog) Globals() []string { return slices.Sorted(maps.Keys(c.globals)) }
 
@@ -73,10 +82,25 @@ func (c *Catalog) HasModule(name string) bool { return c.modules[name] != nil }
 func (r *Realm) Library(name string) *goja.Object {
 	exports, ok := r.loaded[name]
 	if !ok {
-		exports = r.catalog.names[name].Load(r)
+		lib := r.catalog.names[name]
+		if lib == nil {
+			panic(r.VM.NewTypeError("there is no built-in library named %q", name))
+		}
+		defer r.startLoading(name)()
+		exports = lib.Load(r)
 		r.loaded[name] = exports
 	}
 	return exports
+}
+
+// startLoading throws if name is needed for its own loading. A script can bring
+// that about too, by replacing a function that a library calls as it loads.
+func (r *Realm) startLoading(name string) (done func()) {
+	if i := slices.Index(r.loading, name); i >= 0 {
+		panic(r.VM.NewTypeError("built-ins load in a cycle: %s -> %s", strings.Join(r.loading[i:], " -> "), name))
+	}
+	r.loading = append(r.loading, name)
+	return func() { r.loading = r.loading[:len(r.loading)-1] }
 }
 
 // Loaded reports whether the script has used the named library.
@@ -106,23 +130,52 @@ func (r *Realm) Forward(o *goja.Object, method string, length int, library, expo
 	_ = o.DefineDataProperty(method, fn, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // fails only if the script froze o
 }
 
+// Lazy gives o, which must be new, an enumerable getter whose value is built when it is first read.
+func (r *Realm) Lazy(o *goja.Object, name string, build func() goja.Value) {
+	var v goja.Value
+	get := r.Function(name, 0, func(goja.FunctionCall) goja.Value {
+		if v == nil {
+			v = build()
+		}
+		return v
+	})
+	_ = o.DefineAccessorProperty(name, get, nil, goja.FLAG_TRUE, goja.FLAG_TRUE)
+}
+
 // A Source is a built-in written in JavaScript. Its text is the body of a strict
 // function with three parameters: exports, the object to fill; native, the Go
-// functions given to Evaluate; and library(name), which gives another library's
-// exports. It is compiled once in a process.
+// functions given to Evaluate and those of commonNative; and library(name), which
+// gives another library's exports. It is compiled once in a process. Its regular
+// expressions are those of the library "regexps", as a script's are.
 type Source struct {
 	Name, Text string
 
+	read    func() ([]byte, error) // if set, gives the text
 	once    sync.Once
 	program *goja.Program
-	needs   Needs
+}
+
+// Embedded returns the Source whose text is one of a package's files.
+func Embedded(files embed.FS, file, name string) *Source {
+	return &Source{Name: name, read: func() ([]byte, error) { return files.ReadFile(file) }}
 }
 
 func (s *Source) compile() {
-	s.needs = Needs{Async: strings.Contains(s.Text, "async"), Generators: strings.Contains(s.Text, "*")}
-	text := `(function (exports, native, library) {"use strict";` + s.Text + "\n})"
+	if s.read != nil {
+		text, err := s.read()
+		if err != nil {
+			panic(err)
+		}
+		s.Text = string(text)
+	}
+	text := `(function (exports, native, library, regExpLiteral) {"use strict";` + s.Text + "\n})"
 	tree, err := goja.Parse(builtinPrefix+s.Name, text, parser.WithDisableSourceMaps)
 	if err == nil {
+		syntax.Rewrite(tree, func(ast.Node) bool { return true }, func(n ast.Node, place *ast.Expression) {
+			if literal, ok := n.(*ast.RegExpLiteral); ok {
+				*place = syntax.Call(syntax.Name("regExpLiteral", literal.Idx), literal.Idx, syntax.Spelling(literal))
+			}
+		})
 		s.program, err = goja.CompileAST(tree, true)
 	}
 	if err != nil {
@@ -136,14 +189,18 @@ const builtinPrefix = "node:"
 // Evaluate runs s and returns its exports.
 func (r *Realm) Evaluate(s *Source, natives map[string]Native) *goja.Object {
 	s.once.Do(s.compile)
-	exports, native := r.VM.CreateObject(nil), r.VM.CreateObject(nil)
-	for name, fn := range natives {
-		r.Put(native, name, r.Function(name, 0, fn))
-	}
+	exports, native := r.VM.CreateObject(nil), r.nativeObject(natives)
 	library := r.Function("library", 1, func(call goja.FunctionCall) goja.Value {
 		return r.Library(call.Argument(0).String())
 	})
-	r.Call(r.RunProgram(s.program, s.needs), goja.Undefined(), exports, native, library)
+	var literal Native
+	regExpLiteral := r.Function("RegExp", 0, func(call goja.FunctionCall) goja.Value {
+		if literal == nil {
+			literal = r.Library("regexps").Get("builtinLiteral").Export().(Native)
+		}
+		return literal(call)
+	})
+	r.Call(r.RunProgram(s.program), goja.Undefined(), exports, native, library, regExpLiteral)
 	return exports
 }
 

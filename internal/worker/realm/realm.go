@@ -3,27 +3,30 @@
 package realm
 
 import (
+	"log/slog"
+	"math/rand/v2"
+	"reflect"
 	"strings"
+	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/dop251/goja"
-	"github.com/dop251/goja/parser"
 
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/loop"
+	"github.com/sandbox/sandbox/internal/worker/repair/peek"
 )
 
-// maxCallDepth bounds the engine's call stack. A call made through a built-in,
+// MaxCallDepth bounds the engine's call stack. A call made through a built-in,
 // such as Array.prototype.map, takes two frames.
-const maxCallDepth = 12_000
+const MaxCallDepth = 12_000
 
 // A Realm is used by one goroutine, except for VM.Interrupt.
 type Realm struct {
 	VM   *goja.Runtime
 	Job  *wire.Job  // the present run's; set by Begin
 	Loop *loop.Loop // likewise
-	File string     // the name of its script in stacks; set by the engine
 
 	// AfterDrain, if set, is called whenever the microtask queue has emptied.
 	AfterDrain func()
@@ -33,21 +36,31 @@ type Realm struct {
 	// BeforeExit and OnExit, if set, call the script's listeners for the process
 	// events "beforeExit" and "exit". See RunLoop and Finish.
 	BeforeExit, OnExit func()
+	// Main is the path of a project's entry, while that is run as a program.
+	Main string
+	// MapFrame, if set, moves a frame through its file's source map.
+	MapFrame func(*Frame)
+	// Position, if set, picks from a stack the place that the caller is told of.
+	Position func([]Frame) wire.Position
 	// ExitStatus is process.exitCode: nil until the present run sets it.
 	ExitStatus *Exit
+	// Attached counts the present run's attachments.
+	Attached wire.AttachmentCount
 
 	catalog    *Catalog
 	loaded     map[string]*goja.Object
+	loading    []string // the libraries and parts that are being loaded, outermost first
 	globals    globals
 	intrinsics map[string]goja.Value
-	sources    *sources
-	codegen    codegen
+	scripts    *sync.Map // of Script, by name
+	states     map[reflect.Type]any
 	refusals   map[*goja.Object]int // errors for denied calls, and the calls' IDs
 
 	onRetire, onResume []func()
 
 	host    loop.Host
 	origin  time.Time
+	seeded  *rand.ChaCha8 // nil unless the run is durable
 	printed int64
 	turn    turn
 }
@@ -59,10 +72,10 @@ func New(catalog *Catalog) *Realm {
 		catalog:    catalog,
 		loaded:     map[string]*goja.Object{},
 		intrinsics: map[string]goja.Value{},
-		sources:    &sources{byName: map[string]script{}},
+		scripts:    new(sync.Map),
+		states:     map[reflect.Type]any{},
 	}
-	r.VM.SetMaxCallStackSize(maxCallDepth)
-	r.VM.SetParserOptions(parser.WithDisableSourceMaps)
+	r.VM.SetMaxCallStackSize(MaxCallDepth)
 	r.VM.SetTimeSource(r.Now)
 	r.VM.SetPromiseRejectionTracker(r.trackRejection)
 	r.replaceGlobalObject()
@@ -80,9 +93,11 @@ func New(catalog *Catalog) *Realm {
 func (r *Realm) Begin(job *wire.Job, host loop.Host) {
 	r.Job, r.host, r.printed, r.refusals = job, host, 0, nil
 	r.Loop = loop.New(host, r.Dispatch)
-	r.ExitStatus = nil
+	r.ExitStatus, r.Attached = nil, wire.AttachmentCount{}
 	r.turn.reset()
-	if r.origin.IsZero() {
+	if len(job.Durable.Seed) > 0 {
+		r.follow(job.Durable)
+	} else if r.origin.IsZero() {
 		r.origin = time.Now()
 	}
 }
@@ -97,9 +112,7 @@ func (r *Realm) OnResume(fn func()) { r.onResume = append(r.onResume, fn) }
 // Retire drops all that a run has left pending, in a realm that is kept.
 func (r *Realm) Retire() {
 	r.Loop.Close()
-	// The engine empties its microtask queue when it is interrupted.
-	r.VM.Interrupt(ErrInterrupted)
-	_ = r.Enter(func() {})
+	*peek.Microtasks(r.VM) = nil
 	r.VM.ClearInterrupt()
 	r.turn.reset()
 	r.refusals, r.ExitStatus = nil, nil
@@ -126,7 +139,11 @@ func (r *Realm) Origin() time.Time { return r.origin.Truncate(r.clockStep()) }
 
 // Elapsed is the monotonic clock as the script may see it.
 func (r *Realm) Elapsed() time.Duration {
-	return (time.Since(r.origin) + r.origin.Round(0).Sub(r.Origin())).Truncate(r.clockStep())
+	since := time.Since(r.origin)
+	if r.seeded != nil {
+		since = r.Loop.Clock()
+	}
+	return (since + r.origin.Round(0).Sub(r.Origin())).Truncate(r.clockStep())
 }
 
 func (r *Realm) clockStep() time.Duration {
@@ -143,27 +160,34 @@ const outputSlack = 16 << 10
 // Muted reports whether further output would be dropped.
 func (r *Realm) Muted() bool { return r.printed >= r.Job.OutputSize+outputSlack }
 
-// Print sends text to the host at once, so that it outlives a kill.
+// Printed reports whether the run has printed anything.
+func (r *Realm) Printed() bool { return r.printed > 0 }
+
+// Print is Log, at the stream's usual level.
 func (r *Realm) Print(stderr bool, text string) {
-	for text != "" && !r.Muted() {
-		chunk := Clip(text, wire.MaxOutputChunk)
-		r.host.Send(&wire.Output{Stderr: stderr, Text: []byte(chunk)})
-		r.printed += int64(len(chunk))
-		text = text[len(chunk):]
+	if stderr {
+		r.Log(slog.LevelError, text)
+	} else {
+		r.Log(slog.LevelInfo, text)
 	}
 }
 
-// Clip returns at most limit bytes of s, without splitting a character.
-func Clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+// Log sends text to the host at once, so that it outlives a kill. Warnings and errors go to standard error.
+func (r *Realm) Log(level slog.Level, text string) {
+	var at wire.Position
+	if r.Job.Console && r.Position != nil && !r.Muted() {
+		at = r.Position(r.Frames(r.Site(), siteDepth))
 	}
-	end := limit
-	for end > limit-utf8.UTFMax && end > 1 && !utf8.RuneStart(s[end]) {
-		end--
+	for text != "" && !r.Muted() {
+		chunk := plaintext.Clip(text, wire.MaxOutputChunk)
+		text = text[len(chunk):]
+		r.host.Send(&wire.Output{Stderr: level >= slog.LevelWarn, Text: []byte(chunk), More: text != "", Level: level, Position: at})
+		r.printed += int64(len(chunk))
 	}
-	return s[:end]
 }
+
+// Send gives the host an attachment at once. m is not kept.
+func (r *Realm) Send(m *wire.Attachment) { r.host.Send(m) }
 
 // Native is a function written in Go that scripts can call.
 type Native = func(goja.FunctionCall) goja.Value
@@ -226,4 +250,15 @@ func (r *Realm) Intrinsic(path string) goja.Value {
 	}
 	r.intrinsics[path] = v
 	return v
+}
+
+// State returns the realm's one value of type T, which starts as zero.
+func State[T any](r *Realm) *T {
+	key := reflect.TypeFor[T]()
+	state, ok := r.states[key].(*T)
+	if !ok {
+		state = new(T)
+		r.states[key] = state
+	}
+	return state
 }

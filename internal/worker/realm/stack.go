@@ -4,58 +4,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/dop251/goja"
 )
 
-// A PositionFunc maps a position that the engine reports to one in the source
-// as it was written, or to 0, 0 for code that its author did not write.
-type PositionFunc func(line, column int) (int, int)
-
-// A script is a file whose frames appear in stacks.
-type script struct {
-	position PositionFunc
-	subject  SubjectFunc
+// A Script is a file whose frames appear in stacks. Lines and columns are as the engine reports them.
+type Script interface {
+	// Source is the file as its author wrote it.
+	Source() string
+	// Position gives the place in Source, or 0, 0 for code that the author did not write.
+	Position(line, column int) (int, int)
+	// Subject gives the text that has a role at a place, or "". See repair.Subjects for the roles.
+	Subject(line, column int, role string) string
 }
 
-// sources is locked for the sake of SourceRemover.
-type sources struct {
-	sync.Mutex
-	byName map[string]script
-}
+// AddScript makes frames in the named file appear in stacks.
+func (r *Realm) AddScript(name string, s Script) { r.scripts.Store(name, s) }
 
-func (s *sources) get(name string) script {
-	s.Lock()
-	defer s.Unlock()
-	return s.byName[name]
-}
-
-func (s *sources) set(name string, file script) {
-	s.Lock()
-	defer s.Unlock()
-	s.byName[name] = file
-}
-
-// SourceRemover returns a function that undoes AddSource. Any goroutine may
+// ScriptRemover returns a function that undoes AddScript. Any goroutine may
 // call it, and it does not keep the realm alive.
-func (r *Realm) SourceRemover(name string) func() {
-	s := r.sources
-	return func() {
-		s.Lock()
-		defer s.Unlock()
-		delete(s.byName, name)
-	}
+func (r *Realm) ScriptRemover(name string) func() {
+	scripts := r.scripts
+	return func() { scripts.Delete(name) }
 }
 
-// AddSource makes frames in the named file appear in stacks.
-func (r *Realm) AddSource(name string, position PositionFunc) {
-	r.sources.set(name, script{position: position})
-}
-
-// AddSubjects lets errors quote a file that AddSource has added.
-func (r *Realm) AddSubjects(name string, subject SubjectFunc) {
-	r.sources.set(name, script{r.sources.get(name).position, subject})
+// Script returns what AddScript added, or nil.
+func (r *Realm) Script(name string) Script {
+	found, _ := r.scripts.Load(name)
+	s, _ := found.(Script)
+	return s
 }
 
 // A Frame is one line of a stack.
@@ -78,11 +55,9 @@ func ParseFrame(line string) (f Frame, ok bool) {
 	if !ok {
 		return f, false
 	}
-	if i := strings.LastIndex(place, " ("); i >= 0 && strings.HasSuffix(place, ")") {
-		f.Function, place = place[:i], place[i+2:len(place)-1]
-	}
-	if i := strings.LastIndexByte(place, '('); i >= 0 {
-		place = place[:i] // goja's program counter
+	place = withoutCounter(place)
+	if function, rest, ok := strings.Cut(place, " ("); ok && strings.HasSuffix(rest, ")") {
+		f.Function, place = function, withoutCounter(rest[:len(rest)-1])
 	}
 	for _, n := range []*int{&f.Column, &f.Line} {
 		i := strings.LastIndexByte(place, ':')
@@ -99,15 +74,56 @@ func ParseFrame(line string) (f Frame, ok bool) {
 	return f, true
 }
 
-// locate moves f to the source as written. It reports false for a frame that
-// stacks omit: one in Go, in a built-in, or in generated code.
-func (r *Realm) locate(f *Frame) bool {
-	position := r.sources.get(f.File).position
-	if position == nil {
-		return false
+// withoutCounter takes off goja's program counter, a number in parentheses.
+func withoutCounter(place string) string {
+	if rest, ok := strings.CutSuffix(place, ")"); ok {
+		if rest, ok = strings.CutSuffix(strings.TrimRight(rest, "0123456789"), "("); ok {
+			return rest
+		}
 	}
-	f.Line, f.Column = position(f.Line, f.Column)
+	return place
+}
+
+// Locate moves f to the source as written. It reports false for a frame that
+// stacks omit: one in Go, in a built-in, or in generated code.
+func (r *Realm) Locate(f *Frame) bool {
+	found := r.locateInFile(f)
+	if found && r.MapFrame != nil {
+		r.MapFrame(f)
+	}
+	return found
+}
+
+func (r *Realm) locateInFile(f *Frame) bool {
+	script := r.Script(f.File)
+	for script == nil { // the function's name may have the parenthesis that ParseFrame split at
+		more, file, ok := strings.Cut(f.File, " (")
+		if !ok {
+			return false
+		}
+		f.Function, f.File, script = f.Function+" ("+more, file, r.Script(file)
+	}
+	f.Line, f.Column = script.Position(f.Line, f.Column)
 	return f.Line > 0
+}
+
+// Caller gives the source that has called into Go, or "", and the place in it. No source map applies.
+func (r *Realm) Caller() (source string, line, column int) {
+	for _, raw := range r.Site() {
+		if f := frameOf(&raw); r.locateInFile(&f) {
+			return r.Script(f.File).Source(), f.Line, f.Column
+		}
+	}
+	return "", 0, 0
+}
+
+func frameOf(raw *goja.StackFrame) Frame {
+	p := raw.Position()
+	f := Frame{raw.FuncName(), p.Filename, p.Line, p.Column}
+	if f.Function == "<anonymous>" {
+		f.Function = ""
+	}
+	return f
 }
 
 // siteDepth is how many of the engine's frames Site keeps.
@@ -120,12 +136,7 @@ func (r *Realm) Site() []goja.StackFrame { return r.VM.CaptureCallStack(siteDept
 func (r *Realm) Frames(stack []goja.StackFrame, limit int) []Frame {
 	var frames []Frame
 	for i := 0; i < len(stack) && len(frames) < limit; i++ {
-		p := stack[i].Position()
-		f := Frame{stack[i].FuncName(), p.Filename, p.Line, p.Column}
-		if f.Function == "<anonymous>" {
-			f.Function = ""
-		}
-		if r.locate(&f) {
+		if f := frameOf(&stack[i]); r.Locate(&f) {
 			frames = append(frames, f)
 		}
 	}
@@ -135,15 +146,15 @@ func (r *Realm) Frames(stack []goja.StackFrame, limit int) []Frame {
 // SetStack gives err a stack in Node's form.
 func (r *Realm) SetStack(err *goja.Object, stack []goja.StackFrame) {
 	header := r.Call(r.Intrinsic("Error.prototype.toString"), err).String()
-	r.Define(err, "stack", r.VM.ToValue(FormatStack(header, r.Frames(stack, r.stackTraceLimit()))))
+	r.Define(err, "stack", r.VM.ToValue(FormatStack(header, r.Frames(stack, r.StackTraceLimit()))))
 }
 
 // CaptureStack is Error.captureStackTrace. The engine's frames bear only names,
 // so it is by name that the call of above is found.
 func (r *Realm) CaptureStack(target *goja.Object, above goja.Value) {
-	stack := r.VM.CaptureCallStack(siteDepth+r.stackTraceLimit(), nil)
+	stack := r.VM.CaptureCallStack(siteDepth+r.StackTraceLimit(), nil)
 	if fn, ok := above.(*goja.Object); ok {
-		name := nameOf(fn)
+		name := NameOf(fn)
 		stack = stack[1+slices.IndexFunc(stack, func(f goja.StackFrame) bool {
 			return strings.TrimPrefix(f.FuncName(), "new ") == name
 		}):]
@@ -161,85 +172,11 @@ func FormatStack(header string, frames []Frame) string {
 	return b.String()
 }
 
-func (r *Realm) stackTraceLimit() int {
+// StackTraceLimit is how many frames a stack may have.
+func (r *Realm) StackTraceLimit() int {
 	limit := r.Intrinsic("Error").ToObject(r.VM).Get("stackTraceLimit")
 	if limit == nil || !goja.IsNumber(limit) {
 		return 10
 	}
-	return int(min(max(limit.ToInteger(), 0), maxCallDepth))
-}
-
-// NormalizeError rewrites the stack and the message of an error that the engine
-// made into Node's form. Anything else, and an error that it has seen before,
-// is left alone. goja offers no hook when an error is made, so this is called
-// wherever one can first be observed.
-func (r *Realm) NormalizeError(v goja.Value) {
-	err, ok := v.(*goja.Object)
-	if !ok || err.ClassName() != "Error" {
-		return
-	}
-	stack := err.Get("stack")
-	if stack == nil || !goja.IsString(stack) {
-		return
-	}
-	header, lines := splitEngineStack(stack.String())
-	if header == "AggregateError" && (lines == nil || strings.Contains(lines[0], "native")) {
-		const message = "All promises were rejected" // only Promise.any makes one from Go
-		_ = err.Set("stack", header+": "+message)
-		_ = err.DefineDataProperty("message", r.VM.ToValue(message), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
-		return
-	}
-	if lines == nil {
-		return
-	}
-	var frames []Frame
-	constructors, limit := r.constructorNames(err), r.stackTraceLimit()
-	for _, line := range lines {
-		if len(frames) >= max(limit, 1) {
-			break
-		}
-		f, ok := ParseFrame(line)
-		// As in Node, a stack starts where the error was made, not inside its class.
-		if ok && r.locate(&f) && (len(frames) > 0 || !slices.Contains(constructors, strings.TrimPrefix(f.Function, "new "))) {
-			frames = append(frames, f)
-		}
-	}
-	header = r.WithCode(err, r.VM.ToValue(r.rewordError(err, header, lines))).String()
-	// A frozen error keeps the engine's form, which names nothing of the host.
-	_ = err.DefineDataProperty("stack", r.VM.ToValue(FormatStack(header, frames[:min(limit, len(frames))])),
-		goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
-}
-
-// splitEngineStack splits a stack that is in goja's form: a header, and frames
-// that each start with a tab and end with a newline.
-func splitEngineStack(stack string) (header string, frames []string) {
-	stack, ok := strings.CutSuffix(stack, "\n")
-	if !ok {
-		return "", nil
-	}
-	for {
-		i := strings.LastIndexByte(stack, '\n')
-		if i < 0 || !strings.HasPrefix(stack[i:], "\n\tat ") {
-			slices.Reverse(frames)
-			return stack, frames
-		}
-		stack, frames = stack[:i], append(frames, stack[i+1:])
-	}
-}
-
-// constructorNames lists the classes that err is an instance of.
-func (r *Realm) constructorNames(err *goja.Object) []string {
-	const maxChain = 16
-	var names []string
-	p := err.Prototype()
-	for range maxChain {
-		if p == nil {
-			break
-		}
-		if class, ok := p.Get("constructor").(*goja.Object); ok && nameOf(class) != "" {
-			names = append(names, nameOf(class))
-		}
-		p = p.Prototype()
-	}
-	return names
+	return int(min(max(limit.ToInteger(), 0), MaxCallDepth))
 }

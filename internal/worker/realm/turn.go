@@ -6,6 +6,8 @@ import (
 	"reflect"
 
 	"github.com/dop251/goja"
+
+	"github.com/sandbox/sandbox/internal/worker/repair/peek"
 )
 
 // goja drains the microtask queue whenever a call from Go returns to an empty
@@ -32,7 +34,7 @@ var ErrInterrupted = errors.New("interrupted")
 // turn is the state of a run between and during callbacks.
 type turn struct {
 	enter goja.Callable
-	body  goja.Value // a native that calls task
+	body  *goja.Object // a native that calls task
 	task  func()
 
 	ticks     []func()
@@ -50,11 +52,29 @@ func (t *turn) reset() {
 
 func (r *Realm) prepareTurns() {
 	t := &r.turn
-	t.enter, _ = goja.AssertFunction(r.run(anEntrance()))
-	t.body = r.Function("", 0, func(goja.FunctionCall) goja.Value {
+	t.enter, _ = goja.AssertFunction(r.RunProgram(anEntrance()))
+	queue := peek.Microtasks(r.VM)
+	t.body = r.VM.ToValue(func(goja.FunctionCall) goja.Value {
 		t.task()
+		// goja would run them after this frame has gone, and OnCapture needs the frame.
+		for jobs := []func(){}; len(*queue) > 0; {
+			jobs, *queue = *queue, jobs[:0]
+			for i, job := range jobs {
+				if jobs[i] = nil; t.end == nil { // a native job would not notice the interrupt
+					job()
+				}
+			}
+		}
 		return goja.Undefined()
-	})
+	}).(*goja.Object)
+}
+
+// OnCapture has fn called whenever the engine captures the whole stack, as it does for each
+// new error. goja has no such hook, but it then reads the name of each native function on
+// the stack, and the turn's is always there. What fn gives is that name.
+func (r *Realm) OnCapture(fn func() string) {
+	name := r.VM.ToValue(func(goja.FunctionCall) goja.Value { return r.VM.ToValue(fn()) })
+	_ = r.turn.body.DefineAccessorProperty("name", name, nil, goja.FLAG_TRUE, goja.FLAG_FALSE) // no script can reach it
 }
 
 // Enter runs task and then the microtasks. The error is a *goja.Exception, or

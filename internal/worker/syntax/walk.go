@@ -1,7 +1,12 @@
-// Package syntax traverses goja's syntax tree.
+// Package syntax traverses and builds goja's syntax tree.
 package syntax
 
-import "github.com/dop251/goja/ast"
+import (
+	"fmt"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+)
 
 // Walk calls visit for n and then for every node below it, parents first and
 // siblings in source order. When visit returns false, the node's children are
@@ -14,206 +19,249 @@ import "github.com/dop251/goja/ast"
 // computed ({a: 1}) is a literal in goja's tree. A function's DeclarationList
 // repeats bindings that its body holds, and is left out so that no node is
 // visited twice.
-func Walk(n ast.Node, visit func(ast.Node) bool) {
-	if n == nil || !visit(n) {
+func Walk(n ast.Node, visit func(ast.Node) bool) { Rewrite(n, visit, nil) }
+
+// Rewrite is Walk, and calls leave after the children of each node that enter
+// accepted. If the node is an expression that is evaluated for its value, place is
+// the field that holds it, and leave may store another there. For a statement, a
+// declared name, a method or the target of an assignment, place is nil.
+func Rewrite(n ast.Node, enter func(ast.Node) bool, leave func(n ast.Node, place *ast.Expression)) {
+	(&walker{enter: enter, leave: leave}).node(n, nil)
+}
+
+type walker struct {
+	enter  func(ast.Node) bool
+	leave  func(ast.Node, *ast.Expression)
+	target ast.Property // the latest property of a pattern
+}
+
+func (w *walker) node(n ast.Node, place *ast.Expression) {
+	if n == nil || !w.enter(n) {
 		return
 	}
-	if !walkExpression(n, visit) && !walkStatement(n, visit) {
-		walkDeclaration(n, visit)
+	if !w.expression(n) && !w.statement(n) {
+		w.declaration(n)
+	}
+	if w.leave != nil {
+		w.leave(n, place)
 	}
 }
 
-// walkExpression walks the children of n and reports whether it knew the type.
-func walkExpression(n ast.Node, visit func(ast.Node) bool) bool {
+func (w *walker) value(place *ast.Expression) { w.node(*place, place) }
+
+func (w *walker) valueIf(read bool, place *ast.Expression) {
+	if read {
+		w.value(place)
+	} else {
+		w.node(*place, nil)
+	}
+}
+
+func (w *walker) values(list []ast.Expression) {
+	for i := range list {
+		w.value(&list[i])
+	}
+}
+
+// expression walks the children of n and reports whether it knew the type.
+func (w *walker) expression(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.Identifier, *ast.StringLiteral, *ast.NumberLiteral:
 		// The commonest leaves stop here rather than try the other switches.
 	case *ast.ArrayLiteral:
-		walkList(n.Value, visit)
+		w.values(n.Value)
 	case *ast.ArrayPattern:
-		walkList(n.Elements, visit)
-		Walk(n.Rest, visit)
+		walkList(w, n.Elements)
+		w.node(n.Rest, nil)
 	case *ast.AssignExpression:
-		Walk(n.Left, visit)
-		Walk(n.Right, visit)
+		w.node(n.Left, nil)
+		w.value(&n.Right)
 	case *ast.AwaitExpression:
-		Walk(n.Argument, visit)
+		w.value(&n.Argument)
 	case *ast.BinaryExpression:
-		Walk(n.Left, visit)
-		Walk(n.Right, visit)
+		w.value(&n.Left)
+		w.value(&n.Right)
 	case *ast.BracketExpression:
-		Walk(n.Left, visit)
-		Walk(n.Member, visit)
+		w.value(&n.Left)
+		w.value(&n.Member)
 	case *ast.CallExpression:
-		Walk(n.Callee, visit)
-		walkList(n.ArgumentList, visit)
+		w.value(&n.Callee)
+		w.values(n.ArgumentList)
 	case *ast.ConditionalExpression:
-		Walk(n.Test, visit)
-		Walk(n.Consequent, visit)
-		Walk(n.Alternate, visit)
+		w.value(&n.Test)
+		w.value(&n.Consequent)
+		w.value(&n.Alternate)
 	case *ast.DotExpression:
-		Walk(n.Left, visit)
+		w.value(&n.Left)
 	case *ast.NewExpression:
-		Walk(n.Callee, visit)
-		walkList(n.ArgumentList, visit)
+		w.value(&n.Callee)
+		w.values(n.ArgumentList)
 	case *ast.ObjectLiteral:
-		walkList(n.Value, visit)
+		walkList(w, n.Value)
 	case *ast.ObjectPattern:
-		walkList(n.Properties, visit)
-		Walk(n.Rest, visit)
+		for _, p := range n.Properties {
+			w.target = p
+			w.node(p, nil)
+		}
+		w.node(n.Rest, nil)
 	case *ast.Optional:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.OptionalChain:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.PrivateDotExpression:
-		Walk(n.Left, visit)
+		w.value(&n.Left)
 	case *ast.PropertyKeyed:
-		Walk(n.Key, visit)
-		Walk(n.Value, visit)
+		read := w.target != n && n.Kind == ast.PropertyKindValue
+		w.valueIf(n.Computed, &n.Key)
+		w.valueIf(read, &n.Value)
 	case *ast.PropertyShort:
-		Walk(&n.Name, visit)
-		Walk(n.Initializer, visit)
+		w.node(&n.Name, nil)
+		w.value(&n.Initializer)
 	case *ast.SequenceExpression:
-		walkList(n.Sequence, visit)
+		w.values(n.Sequence)
 	case *ast.SpreadElement:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.TemplateLiteral:
-		Walk(n.Tag, visit)
+		w.value(&n.Tag)
 		for i, text := range n.Elements {
-			walkPointer(text, visit)
+			walkPointer(w, text)
 			if i < len(n.Expressions) {
-				Walk(n.Expressions[i], visit)
+				w.value(&n.Expressions[i])
 			}
 		}
 	case *ast.UnaryExpression:
-		Walk(n.Operand, visit)
+		w.valueIf(n.Operator != token.INCREMENT && n.Operator != token.DECREMENT && (n.Operator != token.DELETE || !IsReference(n.Operand)), &n.Operand)
 	case *ast.YieldExpression:
-		Walk(n.Argument, visit)
+		w.value(&n.Argument)
 	default:
 		return false
 	}
 	return true
 }
 
-// walkStatement walks the children of n and reports whether it knew the type.
-func walkStatement(n ast.Node, visit func(ast.Node) bool) bool {
+// statement walks the children of n and reports whether it knew the type.
+func (w *walker) statement(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.Program:
-		walkList(n.Body, visit)
+		walkList(w, n.Body)
 	case *ast.BlockStatement:
-		walkList(n.List, visit)
+		walkList(w, n.List)
 	case *ast.CaseStatement:
-		Walk(n.Test, visit)
-		walkList(n.Consequent, visit)
+		w.value(&n.Test)
+		walkList(w, n.Consequent)
 	case *ast.CatchStatement:
-		Walk(n.Parameter, visit)
-		walkPointer(n.Body, visit)
+		w.node(n.Parameter, nil)
+		walkPointer(w, n.Body)
 	case *ast.DoWhileStatement:
-		Walk(n.Body, visit)
-		Walk(n.Test, visit)
+		w.node(n.Body, nil)
+		w.value(&n.Test)
 	case *ast.ExpressionStatement:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.ForInStatement:
-		Walk(n.Into, visit)
-		Walk(n.Source, visit)
-		Walk(n.Body, visit)
+		w.node(n.Into, nil)
+		w.value(&n.Source)
+		w.node(n.Body, nil)
 	case *ast.ForOfStatement:
-		Walk(n.Into, visit)
-		Walk(n.Source, visit)
-		Walk(n.Body, visit)
+		w.node(n.Into, nil)
+		w.value(&n.Source)
+		w.node(n.Body, nil)
 	case *ast.ForStatement:
-		Walk(n.Initializer, visit)
-		Walk(n.Test, visit)
-		Walk(n.Update, visit)
-		Walk(n.Body, visit)
+		w.node(n.Initializer, nil)
+		w.value(&n.Test)
+		w.value(&n.Update)
+		w.node(n.Body, nil)
 	case *ast.ForIntoExpression:
-		Walk(n.Expression, visit)
+		w.node(n.Expression, nil)
 	case *ast.ForLoopInitializerExpression:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.IfStatement:
-		Walk(n.Test, visit)
-		Walk(n.Consequent, visit)
-		Walk(n.Alternate, visit)
+		w.value(&n.Test)
+		w.node(n.Consequent, nil)
+		w.node(n.Alternate, nil)
 	case *ast.LabelledStatement:
-		Walk(n.Statement, visit)
+		w.node(n.Statement, nil)
 	case *ast.ReturnStatement:
-		Walk(n.Argument, visit)
+		w.value(&n.Argument)
 	case *ast.SwitchStatement:
-		Walk(n.Discriminant, visit)
-		walkPointers(n.Body, visit)
+		w.value(&n.Discriminant)
+		walkPointers(w, n.Body)
 	case *ast.ThrowStatement:
-		Walk(n.Argument, visit)
+		w.value(&n.Argument)
 	case *ast.TryStatement:
-		walkPointer(n.Body, visit)
-		walkPointer(n.Catch, visit)
-		walkPointer(n.Finally, visit)
+		walkPointer(w, n.Body)
+		walkPointer(w, n.Catch)
+		walkPointer(w, n.Finally)
 	case *ast.WhileStatement:
-		Walk(n.Test, visit)
-		Walk(n.Body, visit)
+		w.value(&n.Test)
+		w.node(n.Body, nil)
 	case *ast.WithStatement:
-		Walk(n.Object, visit)
-		Walk(n.Body, visit)
+		w.value(&n.Object)
+		w.node(n.Body, nil)
 	default:
 		return false
 	}
 	return true
 }
 
-// walkDeclaration walks the children of variables, functions and classes.
-func walkDeclaration(n ast.Node, visit func(ast.Node) bool) {
+// declaration walks the children of variables, functions and classes.
+func (w *walker) declaration(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Binding:
-		Walk(n.Target, visit)
-		Walk(n.Initializer, visit)
+		w.node(n.Target, nil)
+		w.value(&n.Initializer)
 	case *ast.VariableStatement:
-		walkPointers(n.List, visit)
+		walkPointers(w, n.List)
 	case *ast.VariableDeclaration:
-		walkPointers(n.List, visit)
+		walkPointers(w, n.List)
 	case *ast.LexicalDeclaration:
-		walkPointers(n.List, visit)
+		walkPointers(w, n.List)
 	case *ast.ForLoopInitializerVarDeclList:
-		walkPointers(n.List, visit)
+		walkPointers(w, n.List)
 	case *ast.ForLoopInitializerLexicalDecl:
-		Walk(&n.LexicalDeclaration, visit)
+		w.node(&n.LexicalDeclaration, nil)
 	case *ast.ForIntoVar:
-		walkPointer(n.Binding, visit)
+		walkPointer(w, n.Binding)
 	case *ast.ForDeclaration:
-		Walk(n.Target, visit)
+		w.node(n.Target, nil)
 	case *ast.FunctionDeclaration:
-		walkPointer(n.Function, visit)
+		walkPointer(w, n.Function)
 	case *ast.FunctionLiteral:
-		walkPointer(n.Name, visit)
-		walkPointer(n.ParameterList, visit)
-		walkPointer(n.Body, visit)
+		walkPointer(w, n.Name)
+		walkPointer(w, n.ParameterList)
+		walkPointer(w, n.Body)
 	case *ast.ArrowFunctionLiteral:
-		walkPointer(n.ParameterList, visit)
-		Walk(n.Body, visit)
+		walkPointer(w, n.ParameterList)
+		w.node(n.Body, nil)
 	case *ast.ExpressionBody:
-		Walk(n.Expression, visit)
+		w.value(&n.Expression)
 	case *ast.ParameterList:
-		walkPointers(n.List, visit)
-		Walk(n.Rest, visit)
+		walkPointers(w, n.List)
+		w.node(n.Rest, nil)
 	case *ast.ClassDeclaration:
-		walkPointer(n.Class, visit)
+		walkPointer(w, n.Class)
 	case *ast.ClassLiteral:
-		walkPointer(n.Name, visit)
-		Walk(n.SuperClass, visit)
-		walkList(n.Body, visit)
+		walkPointer(w, n.Name)
+		w.value(&n.SuperClass)
+		walkList(w, n.Body)
 	case *ast.FieldDefinition:
-		Walk(n.Key, visit)
-		Walk(n.Initializer, visit)
+		w.valueIf(n.Computed, &n.Key)
+		w.value(&n.Initializer)
 	case *ast.MethodDefinition:
-		Walk(n.Key, visit)
-		walkPointer(n.Body, visit)
+		w.valueIf(n.Computed, &n.Key)
+		walkPointer(w, n.Body)
 	case *ast.ClassStaticBlock:
-		walkPointer(n.Block, visit)
+		walkPointer(w, n.Block)
+	case *ast.BooleanLiteral, *ast.NullLiteral, *ast.RegExpLiteral, *ast.ThisExpression, *ast.SuperExpression, *ast.MetaProperty,
+		*ast.TemplateElement, *ast.PrivateIdentifier, *ast.BranchStatement, *ast.EmptyStatement, *ast.DebuggerStatement:
+	default: // passing over it would leave the code inside it unrepaired
+		panic(fmt.Sprintf("this version of goja is not supported: its syntax tree has a %T", n))
 	}
 }
 
 // walkList walks a slice of interface values, in which an array's holes are nil.
-func walkList[T ast.Node](list []T, visit func(ast.Node) bool) {
+func walkList[T ast.Node](w *walker, list []T) {
 	for _, n := range list {
-		Walk(n, visit)
+		w.node(n, nil)
 	}
 }
 
@@ -224,14 +272,14 @@ type pointer[T any] interface {
 	ast.Node
 }
 
-func walkPointer[T any, P pointer[T]](n P, visit func(ast.Node) bool) {
+func walkPointer[T any, P pointer[T]](w *walker, n P) {
 	if n != nil {
-		Walk(n, visit)
+		w.node(n, nil)
 	}
 }
 
-func walkPointers[T any, P pointer[T]](list []P, visit func(ast.Node) bool) {
+func walkPointers[T any, P pointer[T]](w *walker, list []P) {
 	for _, n := range list {
-		walkPointer(n, visit)
+		walkPointer(w, n)
 	}
 }

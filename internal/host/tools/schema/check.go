@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
 // A check may take baseSteps, and stepsPerByte for each byte of the argument. A
@@ -22,8 +23,6 @@ const (
 	stepsPerByte = 32
 	bytesPerStep = 16
 	maxCallDepth = 10_000
-	// pollSteps is how often a check looks at its context.
-	pollSteps = 1 << 14
 )
 
 // ErrTooComplex refuses an argument that would take too long to check.
@@ -33,13 +32,15 @@ var ErrTooComplex = errors.New("the argument takes too much work to check agains
 // names keys, but repeats no value. A nil Schema accepts any value that has no
 // duplicate key. With formats, the date-time and base64 of an inferred schema
 // are enforced too.
-func (s *Schema) Check(ctx context.Context, text []byte, formats bool) error {
+func (s *Schema) Check(shift *share.Shift, text []byte, formats bool) error {
+	if !shift.Spend(len(text)) {
+		return shift.Err()
+	}
 	v, err := parse(text)
 	if err != nil || s == nil {
 		return err
 	}
-	c := checker{ctx: ctx, formats: formats, steps: baseSteps + stepsPerByte*int64(len(text))}
-	c.pollAt = c.steps - pollSteps
+	c := checker{shift: shift, formats: formats, steps: baseSteps + stepsPerByte*int64(len(text))}
 	f := c.spelling(s.root.group, v)
 	if f == nil {
 		f = c.check(s.root, v, nil)
@@ -68,12 +69,15 @@ func (s *Schema) Omitted() []byte {
 }
 
 type checker struct {
-	ctx           context.Context
-	formats       bool
-	steps, pollAt int64
-	depth         int
-	stopped       error
-	scratch       []byte
+	shift   *share.Shift
+	formats bool
+	steps   int64
+	depth   int
+	stopped error
+	scratch []byte
+	// guesses counts the partial nodes that were applied. A failure is always certain, but a
+	// pass during which this grew is not, so nothing may be refused because of that pass.
+	guesses int
 }
 
 // spend takes steps from the budget, and reports whether the check goes on.
@@ -82,8 +86,8 @@ func (c *checker) spend(steps int) bool {
 	case c.stopped != nil:
 	case c.steps < 0 || c.depth > maxCallDepth:
 		c.stopped = ErrTooComplex
-	case c.steps < c.pollAt:
-		c.pollAt, c.stopped = c.steps-pollSteps, c.ctx.Err()
+	case !c.shift.Spend(steps * bytesPerStep / 2):
+		c.stopped = c.shift.Err()
 	}
 	return c.stopped == nil
 }
@@ -97,7 +101,8 @@ func (c *checker) read(v value) string {
 }
 
 func (c *checker) matches(re *regexp.Regexp, s string) bool {
-	return c.spend(1+len(s)) && re.MatchString(s)
+	found := c.spend(1+len(s)) && c.shift.Find(re, s) != nil
+	return c.spend(0) && found // the search may have been cut short
 }
 
 func (n *node) item(i int) *node {
@@ -115,7 +120,9 @@ func (c *checker) eachProperty(n *node, name string, visit func(*node)) {
 	}
 	matched := false
 	for _, p := range n.patterns {
-		if c.matches(p.pattern, name) {
+		if p.pattern == nil {
+			matched = true
+		} else if c.matches(p.pattern, name) {
 			matched = true
 			visit(p.schema)
 		}
@@ -142,6 +149,13 @@ func (c *checker) check(n *node, v value, outer evaluated) *failure {
 	if !c.spend(1) || n.never {
 		return fail(v, func() string { return "is not allowed" })
 	}
+	if n.nullable && v.kind() == kindNull {
+		return nil
+	}
+	guesses := c.guesses
+	if n.partial {
+		c.guesses++
+	}
 	var seen evaluated
 	if outer != nil || n.unevaluatedItems != nil || n.unevaluatedProperties != nil {
 		seen = evaluated{}
@@ -151,7 +165,7 @@ func (c *checker) check(n *node, v value, outer evaluated) *failure {
 	if f == nil && len(n.group) > 1 {
 		f = c.checkParts(n, v, seen)
 	}
-	if f == nil && seen != nil {
+	if f == nil && seen != nil && c.guesses == guesses {
 		f = c.checkRest(n, v, seen)
 	}
 	c.depth--
@@ -235,7 +249,7 @@ func (c *checker) checkString(n *node, v value) *failure {
 	}
 	s := c.read(v)
 	if n.pattern != nil && !c.matches(n.pattern, s) {
-		return fail(v, func() string { return fmt.Sprintf("must match /%.200s/", n.pattern) })
+		return fail(v, func() string { return fmt.Sprintf("must match /%.200s/", n.source.get("pattern").str()) })
 	}
 	if c.formats && n.format == "date-time" && new(time.Time).UnmarshalText([]byte(s)) != nil {
 		return fail(v, func() string { return `must be a Date, or a time such as "2024-01-31T09:00:00Z"` })
@@ -249,7 +263,7 @@ func (c *checker) checkString(n *node, v value) *failure {
 }
 
 func (c *checker) checkArray(n *node, v value, seen evaluated) *failure {
-	count, contained := 0, 0
+	count, contained, guesses := 0, 0, c.guesses
 	for i, item := range v.items() {
 		if count++; !c.spend(1) {
 			return nil
@@ -269,7 +283,9 @@ func (c *checker) checkArray(n *node, v value, seen evaluated) *failure {
 		return f
 	}
 	if n.contains != nil {
-		if f := n.containsCount.check(v, contained, `items that match the schema's "contains"`); f != nil {
+		wanted := n.containsCount
+		wanted.capped = wanted.capped && c.guesses == guesses
+		if f := wanted.check(v, contained, `items that match the schema's "contains"`); f != nil {
 			return f
 		}
 	}
@@ -394,20 +410,22 @@ func (c *checker) checkParts(n *node, v value, seen evaluated) *failure {
 	if f := c.checkUnion(n.oneOf, true, v, seen); f != nil {
 		return f
 	}
-	if n.not != nil && c.check(n.not, v, nil) == nil {
+	if guesses := c.guesses; n.not != nil && c.check(n.not, v, nil) == nil && c.guesses == guesses {
 		return fail(v, func() string { return fmt.Sprintf("must not match %.200s", n.not.source.raw()) })
 	}
-	switch {
+	switch guesses := c.guesses; {
 	case n.when == nil:
-		return nil
-	case c.check(n.when, v, seen) == nil:
+	case c.check(n.when, v, seen) != nil:
+		return c.check(n.otherwise, v, seen)
+	case c.guesses == guesses:
 		return c.check(n.then, v, seen)
 	}
-	return c.check(n.otherwise, v, seen)
+	return nil
 }
 
 func (c *checker) checkUnion(branches []*node, exactlyOne bool, v value, seen evaluated) *failure {
 	var failures []*failure
+	guesses := c.guesses
 	for _, branch := range branches {
 		if f := c.check(branch, v, seen); f != nil {
 			failures = append(failures, f)
@@ -419,7 +437,7 @@ func (c *checker) checkUnion(branches []*node, exactlyOne bool, v value, seen ev
 		}
 	}
 	switch matched := len(branches) - len(failures); {
-	case matched > 1 && exactlyOne:
+	case matched > 1 && exactlyOne && c.guesses == guesses:
 		return fail(v, func() string {
 			return fmt.Sprintf("must match exactly one of the schema's alternatives, not %d", matched)
 		})

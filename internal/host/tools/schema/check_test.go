@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sandbox/sandbox/internal/host/jsontext"
+	"github.com/sandbox/sandbox/internal/host/share"
 )
 
 const tagged = `{"oneOf":[{"properties":{"t":{"const":"a"},"n":{"type":"number"}}},{"properties":{"t":{"const":"b"},"n":{"$ref":"#"}}}],"type":"object"}`
@@ -64,7 +65,7 @@ func mustCompile(t testing.TB, text string) *Schema {
 
 func TestCheck(t *testing.T) {
 	for _, c := range checks {
-		err := mustCompile(t, c[0]).Check(t.Context(), []byte(c[1]), false)
+		err := mustCompile(t, c[0]).Check(nil, []byte(c[1]), false)
 		if (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s on %s gave %v; want %q", c[0], c[1], err, c[2])
 		}
@@ -78,15 +79,17 @@ func TestCheckCostIsBounded(t *testing.T) {
 	cancel()
 	for _, start := range []string{`{"$ref":"#/$defs/a",`, `{"not":{"$ref":"#/$defs/a"},`} {
 		s := mustCompile(t, start+defs)
-		if err := s.Check(t.Context(), deep, false); !errors.Is(err, ErrTooComplex) {
+		if err := s.Check(nil, deep, false); !errors.Is(err, ErrTooComplex) {
 			t.Errorf("%s gave %v", start, err)
 		}
-		if err := s.Check(ended, deep, false); !errors.Is(err, context.Canceled) {
+		var err error
+		_ = share.Do(ended, func(shift *share.Shift) { err = s.Check(shift, deep, false) })
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s gave %v after the run", start, err)
 		}
 	}
 	honest := strings.Repeat(`{"n":`, 500) + `{"t":"a"}` + strings.Repeat(`,"t":"b"}`, 500)
-	if err := mustCompile(t, tagged).Check(t.Context(), []byte(honest), false); err != nil {
+	if err := mustCompile(t, tagged).Check(nil, []byte(honest), false); err != nil {
 		t.Errorf("a deep tagged union gave %v", err)
 	}
 }
@@ -126,7 +129,7 @@ func FuzzCheck(f *testing.F) {
 		if i %= uint(len(checks)); !jsontext.Valid(text) {
 			return
 		}
-		got := mustCompile(t, checks[i][0]).Check(t.Context(), text, false)
+		got := mustCompile(t, checks[i][0]).Check(nil, text, false)
 		if message := fmt.Sprint(got); rounded.Match(text) || strings.Contains(checks[i][0], "0.01") || strings.HasSuffix(message, "twice") || strings.Contains(message, "spelt") {
 			return
 		}

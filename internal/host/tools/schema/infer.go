@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // ForInput describes the JSON that encoding/json reads into a t.
@@ -32,20 +30,20 @@ type inference struct {
 	input bool
 	open  map[reflect.Type]bool   // the types that are being described
 	names map[reflect.Type]string // in defs, of the types that contain themselves
-	defs  map[string]*jsonschema.Schema
+	defs  map[string]*inferred
 }
 
 func infer(t reflect.Type, input bool) (json.RawMessage, error) {
-	in := inference{input, map[reflect.Type]bool{}, map[reflect.Type]string{}, map[string]*jsonschema.Schema{}}
+	in := inference{input, map[reflect.Type]bool{}, map[reflect.Type]string{}, map[string]*inferred{}}
 	s, err := in.describe(t)
 	if err != nil {
 		return nil, err
 	}
 	if s.Ref != "" { // clients of MCP look for the type at the top
-		s = in.defs[in.names[t]].CloneSchemas()
+		s = new(*in.defs[in.names[t]])
 	}
-	if input && t.Kind() == reflect.Map && s.Types != nil {
-		s.Type, s.Types = kindObject, nil
+	if input && t.Kind() == reflect.Map && len(s.Type) > 1 {
+		s.Type = kinds{kindObject}
 	}
 	if len(in.defs) > 0 {
 		s.Defs = in.defs
@@ -57,7 +55,7 @@ func infer(t reflect.Type, input bool) (json.RawMessage, error) {
 	return text, err
 }
 
-func (in *inference) describe(t reflect.Type) (*jsonschema.Schema, error) {
+func (in *inference) describe(t reflect.Type) (*inferred, error) {
 	if in.open[t] && in.names[t] == "" {
 		name, _, _ := strings.Cut(t.Name(), "[")
 		if !IsIdentifier(name) {
@@ -76,7 +74,7 @@ func (in *inference) describe(t reflect.Type) (*jsonschema.Schema, error) {
 		}
 		in.defs[in.names[t]] = s
 	}
-	return &jsonschema.Schema{Ref: "#/$defs/" + in.names[t]}, nil
+	return &inferred{Ref: "#/$defs/" + in.names[t]}, nil
 }
 
 // custom reports whether t has its own JSON form, or its own form as text.
@@ -90,47 +88,47 @@ func (in *inference) custom(t reflect.Type) (asJSON, asText bool) {
 	return p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(text) && !t.Implements(text), t.Implements(text)
 }
 
-func (in *inference) describeKind(t reflect.Type) (*jsonschema.Schema, error) {
+func (in *inference) describeKind(t reflect.Type) (*inferred, error) {
 	switch asJSON, asText := in.custom(t); {
 	case t.Kind() == reflect.Pointer:
 		s, err := in.describe(t.Elem())
 		return orNull(s), err
 	case t == reflect.TypeFor[time.Time]():
-		return &jsonschema.Schema{Type: kindString, Format: "date-time"}, nil
+		return &inferred{Type: kinds{kindString}, Format: "date-time"}, nil
 	case t == reflect.TypeFor[big.Int]():
-		return &jsonschema.Schema{Type: kindInteger}, nil
+		return &inferred{Type: kinds{kindInteger}}, nil
 	case t == reflect.TypeFor[json.Number]():
-		return &jsonschema.Schema{Type: kindNumber}, nil
+		return &inferred{Type: kinds{kindNumber}}, nil
 	case asJSON, t.Kind() == reflect.Interface && (!in.input || t.NumMethod() == 0):
-		return &jsonschema.Schema{}, nil
+		return &inferred{}, nil
 	case asText:
-		return &jsonschema.Schema{Type: kindString}, nil
+		return &inferred{Type: kinds{kindString}}, nil
 	}
 	switch t.Kind() {
 	case reflect.Bool:
-		return &jsonschema.Schema{Type: kindBoolean}, nil
+		return &inferred{Type: kinds{kindBoolean}}, nil
 	case reflect.String:
-		return &jsonschema.Schema{Type: kindString}, nil
+		return &inferred{Type: kinds{kindString}}, nil
 	case reflect.Float32, reflect.Float64:
-		return &jsonschema.Schema{Type: kindNumber}, nil
+		return &inferred{Type: kinds{kindNumber}}, nil
 	case reflect.Int, reflect.Int64:
-		return &jsonschema.Schema{Type: kindInteger}, nil
+		return &inferred{Type: kinds{kindInteger}}, nil
 	case reflect.Int8, reflect.Int16, reflect.Int32:
 		half := math.Ldexp(1, t.Bits()-1)
-		return &jsonschema.Schema{Type: kindInteger, Minimum: new(-half), Maximum: new(half - 1)}, nil
+		return &inferred{Type: kinds{kindInteger}, Minimum: new(-half), Maximum: new(half - 1)}, nil
 	case reflect.Uint, reflect.Uint64, reflect.Uintptr:
-		return &jsonschema.Schema{Type: kindInteger, Minimum: new(0.0)}, nil
+		return &inferred{Type: kinds{kindInteger}, Minimum: new(0.0)}, nil
 	case reflect.Uint8, reflect.Uint16, reflect.Uint32:
-		return &jsonschema.Schema{Type: kindInteger, Minimum: new(0.0), Maximum: new(math.Ldexp(1, t.Bits()) - 1)}, nil
+		return &inferred{Type: kinds{kindInteger}, Minimum: new(0.0), Maximum: new(math.Ldexp(1, t.Bits()) - 1)}, nil
 	case reflect.Slice:
 		if asJSON, asText := in.custom(t.Elem()); t.Elem().Kind() == reflect.Uint8 && !asJSON && !asText {
-			return orNull(&jsonschema.Schema{Type: kindString, ContentEncoding: "base64"}), nil
+			return orNull(&inferred{Type: kinds{kindString}, ContentEncoding: "base64"}), nil
 		}
 		items, err := in.describe(t.Elem())
-		return orNull(&jsonschema.Schema{Type: kindArray, Items: items}), err
+		return orNull(&inferred{Type: kinds{kindArray}, Items: items}), err
 	case reflect.Array:
 		items, err := in.describe(t.Elem())
-		return &jsonschema.Schema{Type: kindArray, Items: items, MinItems: new(t.Len()), MaxItems: new(t.Len())}, err
+		return &inferred{Type: kinds{kindArray}, Items: items, MinItems: new(t.Len()), MaxItems: new(t.Len())}, err
 	case reflect.Map:
 		return in.describeMap(t)
 	case reflect.Struct:
@@ -139,13 +137,13 @@ func (in *inference) describeKind(t reflect.Type) (*jsonschema.Schema, error) {
 	return nil, fmt.Errorf("%s has no JSON form", t)
 }
 
-func orNull(s *jsonschema.Schema) *jsonschema.Schema {
+func orNull(s *inferred) *inferred {
 	switch {
 	case s == nil:
 	case s.Ref != "":
-		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{s, {Type: kindNull}}}
-	case s.Type != "":
-		s.Type, s.Types = "", []string{s.Type, kindNull}
+		return &inferred{AnyOf: []*inferred{s, {Type: kinds{kindNull}}}}
+	case len(s.Type) == 1:
+		s.Type = append(s.Type, kindNull)
 	}
 	return s
 }
@@ -155,21 +153,21 @@ func isIntegerKind(k reflect.Kind) bool { return reflect.Int <= k && k <= reflec
 // integerText allows one spelling of each integer, so that two keys are never one.
 const integerText = `^(0|-?[1-9][0-9]*)$`
 
-func (in *inference) describeMap(t reflect.Type) (*jsonschema.Schema, error) {
+func (in *inference) describeMap(t reflect.Type) (*inferred, error) {
 	values, err := in.describe(t.Elem())
-	s := &jsonschema.Schema{Type: kindObject, AdditionalProperties: values}
+	s := &inferred{Type: kinds{kindObject}, AdditionalProperties: values}
 	switch _, asText := in.custom(t.Key()); {
 	case asText || t.Key().Kind() == reflect.String:
 	case isIntegerKind(t.Key().Kind()):
-		s.PropertyNames = &jsonschema.Schema{Pattern: integerText}
+		s.PropertyNames = &inferred{Pattern: integerText}
 	default:
 		return nil, fmt.Errorf("the keys of %s have no JSON form", t)
 	}
 	return orNull(s), err
 }
 
-func (in *inference) describeStruct(t reflect.Type) (*jsonschema.Schema, error) {
-	s := &jsonschema.Schema{Type: kindObject, Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
+func (in *inference) describeStruct(t reflect.Type) (*inferred, error) {
+	s := &inferred{Type: kinds{kindObject}, Properties: members{}, AdditionalProperties: &inferred{never: true}}
 	for _, f := range visibleFields(t) {
 		property, err := in.describe(f.Type)
 		if err != nil {
@@ -182,7 +180,7 @@ func (in *inference) describeStruct(t reflect.Type) (*jsonschema.Schema, error) 
 			property = in.quoted(f.Type, property)
 		}
 		property.Description = f.Tag.Get("jsonschema")
-		s.Properties[f.key], s.PropertyOrder = property, append(s.PropertyOrder, f.key)
+		s.Properties = append(s.Properties, member{f.key, property})
 		omitted := slices.Contains(f.options, "omitempty") || slices.Contains(f.options, "omitzero")
 		if !omitted && !f.indirect && (!in.input || f.Type.Kind() != reflect.Pointer) {
 			s.Required = append(s.Required, f.key)
@@ -192,12 +190,12 @@ func (in *inference) describeStruct(t reflect.Type) (*jsonschema.Schema, error) 
 }
 
 // quoted applies the ",string" option, which only some kinds obey.
-func (in *inference) quoted(t reflect.Type, plain *jsonschema.Schema) *jsonschema.Schema {
+func (in *inference) quoted(t reflect.Type, plain *inferred) *inferred {
 	base := t
 	if t.Kind() == reflect.Pointer && t.Name() == "" {
 		base = t.Elem()
 	}
-	s := &jsonschema.Schema{Type: kindString}
+	s := &inferred{Type: kinds{kindString}}
 	switch asJSON, asText := in.custom(base); {
 	case asJSON || asText:
 		return plain

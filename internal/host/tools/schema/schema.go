@@ -1,9 +1,9 @@
 // Package schema infers JSON Schemas from Go types, checks a tool's arguments
 // against them, and writes them as TypeScript.
 //
-// jsonschema-go builds the inferred schemas and decides whether a schema is well
-// formed. Its validator is only the tests' reference: it cannot be stopped, takes
-// exponential time on recursive unions, and does not say which field was wrong.
+// jsonschema-go is only the tests' reference. Its types would add 0.4 MB to
+// each program. Its validator cannot be stopped, takes exponential time on recursive unions, and
+// does not say which field was wrong.
 package schema
 
 import (
@@ -17,8 +17,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"github.com/sandbox/sandbox/internal/host/jsontext"
 )
 
@@ -26,10 +24,16 @@ const (
 	maxSize = 256 << 10
 	// maxGroup bounds the subschemas that apply to one value.
 	maxGroup = 1024
+	// maxGathered bounds the same, added up over all places in a schema.
+	maxGathered = 2_000_000
 
 	maxCachedSchemas = 4096
 	maxCachedText    = 4 << 20
 )
+
+// Partial, as a keyword of the root with the value true, says that the tool checks its
+// argument too. What cannot be checked here is then passed over, and is not an error.
+const Partial = "x-partial-check"
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct{ root *node }
@@ -44,11 +48,13 @@ func (s *Schema) JSON() json.RawMessage {
 
 // A node is one subschema.
 type node struct {
-	source value
-	never  bool // the schema false
-	types  []string
-	format string // "format", or else "contentEncoding"
-	enums  []enum // "enum" and "const"
+	source   value
+	never    bool // the schema false
+	nullable bool // null passes, whatever else is said
+	partial  bool // a keyword was passed over
+	types    []string
+	format   string // "format", or else "contentEncoding"
+	enums    []enum // "enum" and "const"
 
 	bounds     []bound
 	multipleOf value
@@ -72,6 +78,7 @@ type node struct {
 	refName                         string
 	allOf, anyOf, oneOf             []*node
 	group                           []*node // this node, and all that apply to the same value
+	joined                          *node   // while compiling, the node whose group it joined last
 }
 
 type enum struct {
@@ -94,7 +101,7 @@ type span struct {
 }
 
 type patternProperty struct {
-	pattern *regexp.Regexp
+	pattern *regexp.Regexp // nil if it was passed over
 	schema  *node
 }
 
@@ -105,11 +112,11 @@ type dependent struct {
 	schema   *node
 }
 
-var cache struct {
+var cache = struct {
 	sync.Mutex
 	schemas map[string]*Schema
 	size    int
-}
+}{schemas: map[string]*Schema{}}
 
 // Compile checks and compiles text. It loads nothing: a $ref must point into text.
 func Compile(text []byte) (*Schema, error) {
@@ -131,9 +138,6 @@ func Compile(text []byte) (*Schema, error) {
 func remember(text string, s *Schema) {
 	cache.Lock()
 	defer cache.Unlock()
-	if cache.schemas == nil {
-		cache.schemas = map[string]*Schema{}
-	}
 	if cache.schemas[text] != nil {
 		return
 	}
@@ -159,20 +163,18 @@ func compile(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), "argument", "schema", 1))
 	}
-	var reference jsonschema.Schema
-	if err := json.Unmarshal(text, &reference); err != nil {
-		return nil, err
-	}
-	if _, err := reference.Resolve(nil); err != nil { // with no Loader, nothing remote is read
-		return nil, err
-	}
-	c := compiler{root: root, nodes: map[value]*node{}}
+	c := compiler{root: root, idKeyword: "$id", partial: root.get(Partial).raw() == "true", nodes: map[value]*node{}}
 	switch version := root.get("$schema").str(); {
+	case strings.Contains(version, "/draft-04/"):
+		c.refStandsAlone, c.idKeyword = true, "id"
 	case strings.Contains(version, "/draft-07/"), strings.Contains(version, "/draft-06/"):
 		c.refStandsAlone = true
-	case version != "" && !strings.Contains(version, "/2020-12/") && !strings.Contains(version, "/2019-09/"):
-		return nil, fmt.Errorf("$schema %s is not supported; use draft-07 or 2020-12", quote(version))
+	case version == "", strings.Contains(version, "/2020-12/"), strings.Contains(version, "/2019-09/"), strings.Contains(version, "json-schema.org/schema"):
+	case !c.partial:
+		return nil, fmt.Errorf("$schema %s is not supported; use draft-04 to 2020-12", quote(version))
 	}
+	c.references = references{map[string]*resource{}, map[value]*resource{}, map[value]map[string]value{}}
+	c.index(root, &resource{uri: &url.URL{Scheme: "schema", Path: "/"}, anchors: map[string]value{}})
 	s := &Schema{c.node(root)}
 	for _, n := range c.nodes {
 		c.gather(n, 0)
@@ -184,8 +186,12 @@ type compiler struct {
 	root           value
 	refStandsAlone bool
 	nodes          map[value]*node
-	anchors        map[string]value
-	err            error
+	idKeyword      string
+	partial        bool // see Partial
+	patterns       patterns
+	gathered       int
+	references
+	err error
 }
 
 func (c *compiler) failf(format string, args ...any) {
@@ -194,41 +200,67 @@ func (c *compiler) failf(format string, args ...any) {
 	}
 }
 
+// cannotCheck reports a keyword of n that the tool itself may understand.
+func (c *compiler) cannotCheck(n *node, format string, args ...any) {
+	if n.partial = true; !c.partial {
+		c.failf(format, args...)
+	}
+}
+
+// kindOf returns the kind of value that a keyword takes, unless compiling it checks that.
+func kindOf(keyword string) string {
+	switch keyword {
+	case "$ref", "$schema", "$id", "$anchor", "pattern", "format", "contentEncoding", "description":
+		return kindString
+	case "enum", "required", "prefixItems", "allOf", "anyOf", "oneOf":
+		return kindArray
+	case "properties", "patternProperties", "dependencies", "dependentRequired", "dependentSchemas":
+		return kindObject
+	case "uniqueItems":
+		return kindBoolean
+	}
+	return ""
+}
+
 func (c *compiler) node(v value) *node {
 	if n := c.nodes[v]; n != nil {
 		return n
 	}
-	n := &node{source: v, never: v.raw() == "false", containsCount: span{least: 1}}
+	n := &node{source: v, never: v.raw() == "false", nullable: v.get("nullable").raw() == "true", containsCount: span{least: 1}}
 	c.nodes[v] = n
 	if v.kind() != kindObject && v.kind() != kindBoolean {
 		c.failf("%s is not a schema", quote(v.raw()))
 	}
 	alone := c.refStandsAlone && v.get("$ref").present()
 	for key, member := range v.members() {
-		if keyword := key.str(); !alone || keyword == "$ref" {
+		switch keyword := key.str(); {
+		case alone && keyword != "$ref":
+		case kindOf(keyword) == "" || kindOf(keyword) == member.kind():
 			c.keyword(n, keyword, member)
+		case member.kind() != kindNull: // which is how Go writes an empty list or map
+			c.cannotCheck(n, "%s is not of type %s", keyword, kindOf(keyword))
 		}
 	}
 	// additionalItems means something only beside the list form of items.
 	if rest := v.get("additionalItems"); rest.present() && v.get("items").kind() == kindArray && !alone {
 		n.items = c.node(rest)
 	}
-	n.addFields(n.names...)
-	n.addFields(n.required...)
-	for _, d := range n.dependents {
-		n.addFields(d.key)
-		n.addFields(d.required...)
-	}
+	n.setFields()
 	return n
 }
 
-func (n *node) addFields(names ...string) {
+func (n *node) setFields() {
+	names := slices.Concat(n.names, n.required)
+	for _, d := range n.dependents {
+		names = append(append(names, d.key), d.required...)
+	}
+	seen := map[string]bool{}
 	for _, name := range names {
 		if n.fields == nil {
 			n.fields = map[string][]string{}
 		}
-		if folded := fold(name); !slices.Contains(n.fields[folded], name) {
-			n.fields[folded] = append(n.fields[folded], name)
+		if folded := fold(name); !seen[name] {
+			n.fields[folded], seen[name] = append(n.fields[folded], name), true
 		}
 	}
 }
@@ -248,31 +280,42 @@ func (c *compiler) choices(keyword string, v value) []*node {
 	return nodes
 }
 
-func stringList(v value) (list []string) {
+func (c *compiler) strings(keyword string, v value) (list []string) {
 	for _, item := range v.items() {
+		if item.kind() != kindString {
+			c.failf("%s holds %s, which is not a string", keyword, quote(item.raw()))
+		}
 		list = append(list, item.str())
 	}
 	return list
 }
 
-func (c *compiler) regexp(text string) *regexp.Regexp {
-	re, err := regexp.Compile(text)
+func (c *compiler) regexp(n *node, text string) *regexp.Regexp {
+	re, err := c.patterns.compile(text)
 	if err != nil {
-		c.failf("%w", err)
+		c.cannotCheck(n, "the pattern %s cannot be checked: %.200v", quote(text), err)
 	}
 	return re
 }
 
-func (c *compiler) number(keyword string, v value) value {
-	if v.kind() != kindNumber {
+// bound adds b, for a keyword that is either plain or exclusive. In draft-04 and OpenAPI 3.0
+// the exclusive one is a flag on the other.
+func (c *compiler) bound(n *node, keyword, plain, exclusive string, b bound, exclusiveWords string) {
+	if keyword == exclusive && (b.limit.raw() == "false" || b.limit.raw() == "true" && n.source.get(plain).present()) {
+		return
+	}
+	if b.limit.kind() != kindNumber {
 		c.failf("%s is not a number", keyword)
 	}
-	return v
+	if keyword == exclusive || n.source.get(exclusive).raw() == "true" {
+		b.exclusive, b.words = true, exclusiveWords
+	}
+	n.bounds = append(n.bounds, b)
 }
 
 func (c *compiler) count(keyword string, v value, s *span) {
 	f, err := strconv.ParseFloat(v.raw(), 64)
-	if err != nil || f < 0 {
+	if err != nil || f < 0 || !isInteger(v) {
 		c.failf("%s is not a count", keyword)
 	}
 	if count := int(min(f, 1<<31-1)); strings.HasPrefix(keyword, "min") {
@@ -293,15 +336,11 @@ func newEnum(values ...value) enum {
 func (c *compiler) keyword(n *node, keyword string, v value) {
 	switch keyword {
 	case "$ref":
-		n.ref, n.refName = c.resolve(v.str())
+		c.resolve(n, v.str())
 	case "$dynamicRef", "$recursiveRef":
-		c.failf("%s is not supported", keyword)
-	case "$id":
-		if n.source != c.root && strings.Contains(n.source.raw(), `"$ref"`) {
-			c.failf("a $ref under a nested $id is not supported")
-		}
+		c.cannotCheck(n, "%s is not supported", keyword)
 	case "type":
-		if n.types = stringList(v); len(n.types) == 0 {
+		if n.types = c.strings(keyword, v); len(n.types) == 0 {
 			n.types = []string{v.str()}
 		}
 		for _, t := range n.types {
@@ -319,20 +358,16 @@ func (c *compiler) keyword(n *node, keyword string, v value) {
 		n.enums = append(n.enums, newEnum(values...))
 	case "const":
 		n.enums = append(n.enums, newEnum(v))
-	case "minimum":
-		n.bounds = append(n.bounds, bound{c.number(keyword, v), -1, false, "at least "})
-	case "maximum":
-		n.bounds = append(n.bounds, bound{c.number(keyword, v), 1, false, "at most "})
-	case "exclusiveMinimum":
-		n.bounds = append(n.bounds, bound{c.number(keyword, v), -1, true, "more than "})
-	case "exclusiveMaximum":
-		n.bounds = append(n.bounds, bound{c.number(keyword, v), 1, true, "less than "})
+	case "minimum", "exclusiveMinimum":
+		c.bound(n, keyword, "minimum", "exclusiveMinimum", bound{v, -1, false, "at least "}, "more than ")
+	case "maximum", "exclusiveMaximum":
+		c.bound(n, keyword, "maximum", "exclusiveMaximum", bound{v, 1, false, "at most "}, "less than ")
 	case "multipleOf":
 		if n.multipleOf = v; v.kind() != kindNumber || v.rat().Sign() <= 0 {
 			c.failf("multipleOf is not a number above 0")
 		}
 	case "pattern":
-		n.pattern = c.regexp(v.str())
+		n.pattern = c.regexp(n, v.str())
 	case "minLength", "maxLength":
 		c.count(keyword, v, &n.length)
 	case "minItems", "maxItems":
@@ -361,7 +396,7 @@ func (c *compiler) keyword(n *node, keyword string, v value) {
 		}
 	case "patternProperties":
 		for key, member := range v.members() {
-			n.patterns = append(n.patterns, patternProperty{c.regexp(key.str()), c.node(member)})
+			n.patterns = append(n.patterns, patternProperty{c.regexp(n, key.str()), c.node(member)})
 		}
 	case "additionalProperties":
 		n.additional = c.node(v)
@@ -370,10 +405,10 @@ func (c *compiler) keyword(n *node, keyword string, v value) {
 	case "unevaluatedProperties":
 		n.unevaluatedProperties = c.node(v)
 	case "required":
-		n.required = stringList(v)
+		n.required = c.strings(keyword, v)
 	case "dependencies", "dependentRequired", "dependentSchemas":
 		for key, member := range v.members() {
-			d := dependent{key: key.str(), required: stringList(member)}
+			d := dependent{key: key.str(), required: c.strings(keyword, member)}
 			if member.kind() != kindArray {
 				d.schema = c.node(member)
 			}
@@ -396,46 +431,6 @@ func (c *compiler) keyword(n *node, keyword string, v value) {
 	}
 }
 
-// resolve returns the target of a $ref, and its last word.
-func (c *compiler) resolve(ref string) (*node, string) {
-	base, fragment, _ := strings.Cut(ref, "#")
-	fragment, err := url.PathUnescape(fragment)
-	target, name := c.root, fragment
-	switch {
-	case err != nil || base != "" && base != strings.TrimSuffix(c.root.get("$id").str(), "#"):
-		target = value{}
-	case strings.HasPrefix(fragment, "/"):
-		for step := range strings.SplitSeq(fragment[1:], "/") {
-			name = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
-			next := target.get(name)
-			for i, item := range target.items() {
-				if strconv.Itoa(i) == name {
-					next = item
-				}
-			}
-			target = next
-		}
-	case fragment != "":
-		target = c.anchor(fragment)
-	}
-	if !target.present() {
-		c.failf("$ref %s does not point into the schema", quote(ref))
-		return nil, ""
-	}
-	return c.node(target), name
-}
-
-func (c *compiler) anchor(name string) value {
-	if c.anchors == nil {
-		c.anchors = map[string]value{}
-		for i := range c.root.doc.tokens {
-			v := value{c.root.doc, int32(i)}
-			c.anchors["#"+v.get("$anchor").str()], c.anchors[v.get("$id").str()] = v, v
-		}
-	}
-	return c.anchors["#"+name]
-}
-
 // gather sets n.group. A node that applies itself to the same value is found by
 // its depth, which no group of a permitted size can reach.
 func (c *compiler) gather(n *node, depth int) {
@@ -450,28 +445,26 @@ func (c *compiler) gather(n *node, depth int) {
 	for _, d := range n.dependents {
 		parts = append(parts, d.schema)
 	}
+	parts = slices.DeleteFunc(parts, func(part *node) bool { return part == nil })
+	for _, part := range parts {
+		c.gather(part, depth+1)
+	}
 	group := []*node{n}
 	for _, part := range parts {
-		if part != nil && c.err == nil {
-			c.gather(part, depth+1)
-			if group = union(group, part.group); len(group) > maxGroup {
-				c.failf("more than %d subschemas apply to one value", maxGroup)
+		if c.gathered += len(part.group); c.gathered > maxGathered {
+			c.failf("its subschemas apply in more than %d places", maxGathered)
+			return
+		}
+		for _, member := range part.group {
+			if member.joined != n {
+				group, member.joined = append(group, member), n
 			}
 		}
 	}
-	n.group = group
+	if n.group = group; len(group) > maxGroup {
+		c.failf("more than %d subschemas apply to one value", maxGroup)
+	}
 }
 
-// union returns the nodes of a and b, and changes neither.
-func union(a, b []*node) []*node {
-	if len(a) == 0 {
-		return b
-	}
-	all := slices.Clip(a)
-	for _, n := range b {
-		if !slices.Contains(a, n) {
-			all = append(all, n)
-		}
-	}
-	return all
-}
+// TooLarge reports whether Compile would refuse text for its size.
+func TooLarge(text []byte) bool { return len(text) > maxSize }

@@ -69,3 +69,17 @@ func misspelt(group []*node, name string) (field string) {
 	}
 	return field
 }
+
+// union returns the nodes of a and b, and changes neither.
+func union(a, b []*node) []*node {
+	if len(a) == 0 {
+		return b
+	}
+	all := slices.Clip(a)
+	for _, n := range b {
+		if !slices.Contains(a, n) {
+			all = append(all, n)
+		}
+	}
+	return all
+}

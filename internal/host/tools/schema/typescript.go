@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -28,7 +27,7 @@ func (t *Types) Of(s *Schema, indent string) string {
 }
 
 // Optional reports whether a tool that takes s may be called with no argument.
-func (s *Schema) Optional() bool { return s.Check(context.Background(), s.Omitted(), false) == nil }
+func (s *Schema) Optional() bool { return s.Check(nil, s.Omitted(), false) == nil }
 
 // Namespace declares the named types that the results of Of refer to.
 func (t *Types) Namespace() string {
@@ -131,6 +130,9 @@ func (t *Types) of(n *node, indent string) expression {
 	}
 	if all = slices.DeleteFunc(all, func(e expression) bool { return e.text == unknown }); len(all) == 0 {
 		return expression{text: unknown}
+	}
+	if n.nullable && !slices.Contains(n.types, kindNull) {
+		return join([]expression{join(all, " & "), {text: kindNull}}, " | ")
 	}
 	return join(all, " & ")
 }

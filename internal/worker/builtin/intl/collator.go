@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 // collatorOptions is the resolved options of a Collator.
@@ -28,12 +28,36 @@ type collatorOptions struct {
 type collator struct {
 	collatorOptions
 	coarse, fine *collate.Collator // without and with case; made on first need
+	script       *scriptOrder      // nil if the language keeps the scripts in their usual order
+}
+
+// collates reports whether x/text's tables give Node's order for a locale.
+func collates(data, usage string) bool {
+	switch locale.Language(data) {
+	case "de", "en", "es", "fr", "id", "it", "ja", "ko", "ms", "nl", "pt", "sv", "zh":
+		return data != "fr-CA" && data != "zh-TW" && data != "zh-HK"
+	case "pl", "ro", "bg", "el", "he", "hi", "ru", "sr", "uk":
+		return usage == "sort"
+	}
+	return usage == "sort" && reordersASCII(locale.Language(data))
+}
+
+// reordersASCII reports whether a language departs from asciiOrder, as Czech does with "ch".
+func reordersASCII(language string) bool {
+	switch language {
+	case "cs", "sk", "hu", "hr", "tr", "da", "nb", "fi", "vi", "fil":
+		return true
+	}
+	return false
 }
 
 func (s *service) readCollator(method string, locales, options goja.Value) (*collator, locale.Tag) {
 	data, tag := s.resolve(locales, "co", "kf", "kn")
 	o := locale.NewOptions(s.r, method, options)
-	c := collatorOptions{language: data[:2], usage: o.String("usage", "sort", "sort", "search")}
+	c := collatorOptions{language: locale.Language(data), usage: o.String("usage", "sort", "sort", "search")}
+	if !collates(data, c.usage) {
+		panic(locale.Lacks(s.r, method+" with usage "+c.usage, tag))
+	}
 	readMatcher(o)
 	usual := "default"
 	if c.language == "zh" && c.usage == "sort" {
@@ -43,15 +67,17 @@ func (s *service) readCollator(method string, locales, options goja.Value) (*col
 	if c.collation == "default" {
 		c.collation = usual
 	}
-	if c.collation != usual && (c.language != "de" || c.collation != "phonebk") {
+	if c.collation != usual && (c.language != "de" || data == "de-AT" || c.collation != "phonebk") {
 		panic(o.Unsupported("collation", c.collation))
 	}
 	var given bool
 	if c.numeric, given = o.Bool("numeric"); !given {
 		c.numeric = tag.Keyword("kn") == "true"
 	}
-	c.caseFirst = "false"
-	if first := tag.Keyword("kf"); first == "upper" || first == "lower" {
+	if c.caseFirst = "false"; c.language == "da" {
+		c.caseFirst = "upper"
+	}
+	if first := tag.Keyword("kf"); first == "upper" || first == "lower" || first == "false" {
 		c.caseFirst = first
 	}
 	c.caseFirst = o.String("caseFirst", c.caseFirst, "upper", "lower", "false")
@@ -63,13 +89,13 @@ func (s *service) readCollator(method string, locales, options goja.Value) (*col
 func (s *service) newCollator(call goja.FunctionCall) goja.Value {
 	c, tag := s.readCollator("Intl.Collator", call.Argument(0), call.Argument(1))
 	return s.instance(func(out record) {
-		out.text("locale", c.resolvedTag(tag))
-		out.text("usage", c.usage)
-		out.text("sensitivity", c.sensitivity)
-		out.flag("ignorePunctuation", c.ignorePunctuation)
-		out.text("collation", c.collation)
-		out.flag("numeric", c.numeric)
-		out.text("caseFirst", c.caseFirst)
+		out.put("locale", c.resolvedTag(tag))
+		out.put("usage", c.usage)
+		out.put("sensitivity", c.sensitivity)
+		out.put("ignorePunctuation", c.ignorePunctuation)
+		out.put("collation", c.collation)
+		out.put("numeric", c.numeric)
+		out.put("caseFirst", c.caseFirst)
 	}, method{"compare", 2, func(call goja.FunctionCall) goja.Value {
 		return s.r.VM.ToValue(c.compare(call.Argument(0).ToString().String(), call.Argument(1).ToString().String()))
 	}})
@@ -100,7 +126,7 @@ func (c *collator) compare(a, b string) int {
 		a, b = strings.Map(dropPunctuation, a), strings.Map(dropPunctuation, b)
 	}
 	cased := c.sensitivity == "case" || c.sensitivity == "variant"
-	if printable(a) && printable(b) {
+	if printable(a) && printable(b) && !reordersASCII(c.language) {
 		order, caseOrder := compareASCII(a, b)
 		if order != 0 || !cased {
 			return order
@@ -109,6 +135,11 @@ func (c *collator) compare(a, b string) int {
 	}
 	if c.coarse == nil {
 		c.loadTables()
+	}
+	if c.script != nil {
+		if order := c.script.compare(a, b); order != 0 {
+			return order
+		}
 	}
 	order := c.coarse.CompareString(a, b)
 	if order != 0 || !cased {
@@ -132,6 +163,9 @@ func (c *collator) orient(caseOrder int) int {
 
 func (c *collator) loadTables() {
 	tag := language.Make(c.language)
+	if c.language == "nb" {
+		tag = language.Make("nn") // The order is the same, and x/text finds no table for nb.
+	}
 	if c.language == "de" && (c.collation == "phonebk" || c.usage == "search") {
 		tag = language.Make("de-u-co-phonebk")
 	}
@@ -140,6 +174,7 @@ func (c *collator) loadTables() {
 		options = append(options, collate.IgnoreDiacritics)
 	}
 	c.coarse, c.fine = collate.New(tag, options...), collate.New(tag)
+	c.script = newScriptOrder(c.language, tag)
 }
 
 func printable(s string) bool {
@@ -151,7 +186,7 @@ func printable(s string) bool {
 	return true
 }
 
-// asciiOrder is the order of printable ASCII in every supported locale.
+// asciiOrder is the order of printable ASCII in most languages.
 const asciiOrder = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
 
 // compareASCII compares without case, and by the first difference in case.

@@ -3,49 +3,47 @@ package intl
 import (
 	"bytes"
 	"embed"
+	"slices"
 	"strings"
-	"sync"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 //go:generate node generate.mjs
 
 // files holds patterns and names from Unicode CLDR (Copyright Unicode, Inc.;
-// Unicode License v3), one file for each locale.
+// Unicode License v3), one compressed file for each locale.
 //
-//go:embed data/*.txt
+//go:embed data/*.br
 var files embed.FS
 
 // A table is a locale's file: sorted lines of a key, a tab, and fields between
 // bars. It is searched where it lies, so there is nothing to parse.
 //
-//	symbols                    decimal|group|minus|plus|exponent|NaN|least digits before a group|size of later groups
-//	percent                    SIGNS
-//	compact/WIDTH/MAGNITUDE    exponent|other|one|exactly 1
+//	symbols                    decimal|group|minus|plus|exponent|NaN|least digits before a group|size of later groups|percent
+//	decimal                    SIGNS
+//	percent                    SIGNS|size of later groups
+//	exponent                   the template of a negative exponent's sign
+//	cardinal, ordinal          the plural categories
+//	clock                      what stands between hours and minutes
+//	compact/WIDTH/MAGNITUDE    exponent|PLURALS|exactly 1
 //	currency/CODE              digits|symbol|layout|narrow symbol|layout|code|layout|PLURALS of the name
-//	layout/N                   SIGNS|SIGNS for accounting|decimal|group|size of later groups in accounting
-//	layout/N/MAGNITUDE         exponent|SIGNS in compact notation
+//	layout/N                   SIGNS|SIGNS for accounting|decimal|group|size of later groups in accounting|both SIGNS without digits
+//	layout/N/MAGNITUDE         exponent|SIGNS in compact notation; with /CATEGORY, if that differs
 //	unit/WIDTH/UNIT            PLURALS
 //	per/WIDTH/UNIT             what goes around another unit's phrase
 //	relative/WIDTH/UNIT        the words for -2 to 2; with /past or /future, PLURALS
 //	list/WIDTH/TYPE            the separator of a pair|the first|a middle one|the last
 //
 // SIGNS is three templates: unsigned|minus|plus. In a template {0} is the number,
-// {-}, {+}, {%} and {$} are symbols, and {kTEXT} is a compact suffix. PLURALS is
-// other|one|many, where an empty or missing form repeats the first.
+// {-}, {+}, {e}, {%} and {$} are symbols, and {kTEXT} is a compact suffix. PLURALS is
+// other|one|many|few|two|zero, where an empty or missing form repeats the first.
 type table []byte
 
-var tables sync.Map // by locale
+var tables, names locale.Memo[table]
 
-func tableOf(locale string) table {
-	if t, ok := tables.Load(locale); ok {
-		return t.(table)
-	}
-	text, err := files.ReadFile("data/" + locale + ".txt")
-	if err != nil {
-		panic(err)
-	}
-	tables.Store(locale, table(text))
-	return text
+func tableOf(name string) table {
+	return tables.Get(name, func(name string) table { return table(locale.Inflate(files, "data/"+name)) })
 }
 
 // row returns the fields of a key, or nil.
@@ -74,13 +72,9 @@ func form(forms []string, i int) string {
 	return forms[0]
 }
 
+var categories = [...]string{"other", "one", "many", "few", "two", "zero"}
+
 // pluralForm picks from PLURALS.
 func pluralForm(forms []string, category string) string {
-	switch category {
-	case "one":
-		return form(forms, 1)
-	case "many":
-		return form(forms, 2)
-	}
-	return forms[0]
+	return form(forms, slices.Index(categories[:], category))
 }

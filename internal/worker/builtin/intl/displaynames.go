@@ -1,49 +1,28 @@
 package intl
 
 import (
-	"cmp"
-	"compress/gzip"
 	"embed"
-	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 //go:generate node generate-names.mjs
 
-// nameFiles holds a gzipped table of Unicode CLDR's names for each locale:
+// nameFiles holds a compressed table of Unicode CLDR's names for some of the locales:
 //
 //	TYPE/CODE    long|short|narrow, where a missing style repeats the last
 //	pattern      what goes before|between|after the qualifiers of a language
 //
-// The table "aliases" maps an old language or region code to today's.
-//
-//go:embed names/*.gz
+//go:embed names/*.br
 var nameFiles embed.FS
 
 func namesOf(name string) table {
-	path := "names/" + name + ".gz"
-	if t, ok := tables.Load(path); ok {
-		return t.(table)
-	}
-	file, err := nameFiles.Open(path)
-	if err != nil {
-		panic(err)
-	}
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		panic(err)
-	}
-	text, err := io.ReadAll(unzipped)
-	if err != nil {
-		panic(err)
-	}
-	tables.Store(path, table(text))
-	return text
+	return names.Get(name, func(name string) table { return table(locale.Inflate(nameFiles, "names/"+name)) })
 }
 
 const (
@@ -64,6 +43,9 @@ type displayNames struct {
 func (s *service) newDisplayNames(call goja.FunctionCall) goja.Value {
 	r := s.r
 	data, tag := s.resolve(call.Argument(0))
+	if _, err := fs.Stat(nameFiles, "names/"+data+".br"); err != nil {
+		panic(locale.Lacks(r, "Intl.DisplayNames", tag))
+	}
 	o := s.objectOptions("Intl.DisplayNames", call.Argument(1))
 	style := o.String("style", "long", "long", "short", "narrow")
 	kind := o.String("type", "", "language", "region", "script", "currency", "calendar", "dateTimeField")
@@ -78,12 +60,12 @@ func (s *service) newDisplayNames(call goja.FunctionCall) goja.Value {
 	d := displayNames{namesOf(data), slices.Index([]string{"long", "short", "narrow"}, style), display == "dialect", fallback == "code"}
 
 	return s.instance(func(out record) {
-		out.text("locale", tag.Base())
-		out.text("style", style)
-		out.text("type", kind)
-		out.text("fallback", fallback)
+		out.put("locale", tag.Base())
+		out.put("style", style)
+		out.put("type", kind)
+		out.put("fallback", fallback)
 		if kind == "language" {
-			out.text("languageDisplay", display)
+			out.put("languageDisplay", display)
 		}
 	}, method{"of", 1, func(call goja.FunctionCall) goja.Value {
 		var name string
@@ -108,23 +90,14 @@ func (s *service) newDisplayNames(call goja.FunctionCall) goja.Value {
 // readLanguage parses a language code, and replaces its outdated parts.
 func (s *service) readLanguage(code string) locale.Tag {
 	r := s.r
-	parse := func(text string) locale.Tag { return locale.List(r, r.VM.ToValue(text))[0] }
 	var t locale.Tag
-	if r.VM.Try(func() { t = parse(code) }) != nil || t.String() != t.Base() {
+	if r.VM.Try(func() { t = locale.List(r, r.VM.ToValue(code))[0] }) != nil || t.String() != t.Base() {
 		panic(r.NewError("RangeError", "", "invalid_argument"))
 	}
 	if t != (locale.Tag{Language: t.Language, Script: t.Script, Region: t.Region}) {
 		panic(r.NewError("RangeError", "", "Intl.DisplayNames does not support language variants, as in "+t.Base()))
 	}
-	aliases := namesOf("aliases")
-	if row := aliases.row(t.Language); row != nil {
-		modern := parse(row[0])
-		t.Language, t.Script, t.Region = modern.Language, cmp.Or(t.Script, modern.Script), cmp.Or(t.Region, modern.Region)
-	}
-	if row := aliases.row(t.Region); row != nil {
-		t.Region = row[0]
-	}
-	return t
+	return t.Modern()
 }
 
 // find returns "" for a code without a name.

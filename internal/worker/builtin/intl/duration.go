@@ -7,7 +7,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 // Positions in durationUnits.
@@ -42,28 +42,24 @@ type durationFormat struct {
 func (s *service) newDurationFormat(call goja.FunctionCall) goja.Value {
 	data, tag := s.resolve(call.Argument(0))
 	o := s.objectOptions("Intl.DurationFormat", call.Argument(1))
-	readNumberingSystem(s.r, o)
+	readNumberingSystem(s.r, o, data)
 	f := &durationFormat{s: s, data: data, style: o.String("style", "short", "long", "short", "narrow", "digital")}
 	for i := range durationUnits {
 		f.readUnit(o, i)
 	}
 	f.fractionDigits = o.Int("fractionalDigits", 0, 9, -1)
 	return s.instance(func(out record) {
-		out.text("locale", latinTag(tag))
-		out.text("numberingSystem", "latn")
-		out.text("style", f.style)
+		out.put("locale", digitsTag(tag))
+		out.put("numberingSystem", locale.DigitsOf(data).Name)
+		out.put("style", f.style)
 		for i, unit := range durationUnits {
-			out.text(unit.name+"s", f.styles[i])
-			out.text(unit.name+"sDisplay", f.shown[i])
+			out.put(unit.name+"s", f.styles[i])
+			out.put(unit.name+"sDisplay", f.shown[i])
 		}
 		if f.fractionDigits >= 0 {
-			out.number("fractionalDigits", f.fractionDigits)
+			out.put("fractionalDigits", f.fractionDigits)
 		}
-	}, method{"format", 1, func(call goja.FunctionCall) goja.Value {
-		return f.format(s.readDuration(call.Argument(0))).text(s.r)
-	}}, method{"formatToParts", 1, func(call goja.FunctionCall) goja.Value {
-		return f.format(s.readDuration(call.Argument(0))).array(s.r)
-	}})
+	}, s.formats(func(v goja.Value) parts { return f.format(s.readDuration(v)) })...)
 }
 
 // numeric reports whether a unit is shown as on a clock, without its name.
@@ -176,7 +172,7 @@ func (f *durationFormat) format(d duration) parts {
 			}
 			// As in Node, the colon stays even if the unit before it is hidden or named.
 			if items != nil && (f.numeric(i-1) || i == seconds && f.numeric(i)) {
-				items[len(items)-1] = append(items[len(items)-1].add("literal", ":"), item...)
+				items[len(items)-1] = append(items[len(items)-1].add("literal", tableOf(f.data).row("clock")[0]), item...)
 			} else {
 				items = append(items, item)
 			}
@@ -193,7 +189,7 @@ func (f *durationFormat) format(d duration) parts {
 	var out parts
 	separators := tableOf(f.data).row("list/" + width + "/unit")
 	for i, item := range items {
-		separator := separatorBefore(separators, i, len(items))
+		separator := adjustSeparator(f.data, separatorBefore(separators, i, len(items)), item[0].text)
 		out = append(out.add("literal", separator), item...)
 	}
 	return out

@@ -1,12 +1,11 @@
-// Writes names/LOCALE.gz and names/aliases.gz by asking Node's Intl.DisplayNames
+// Writes names/LOCALE.br and locale/*.br by asking Node's Intl
 // about every code. The names are those of Unicode CLDR (Copyright Unicode, Inc.;
 // Unicode License v3). displaynames.go describes the format.
-import { readFileSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { writeFileSync } from "node:fs";
+import { brotliCompressSync } from "node:zlib";
 
 const here = (path) => new URL(path, import.meta.url);
-const supported = readFileSync(here("../locale/locale.go"), "utf8").match(/Supported = [^}]*/)[0];
-const locales = supported.match(/[a-z]{2}-[A-Z]{2}/g);
+const locales = "en-US en-GB en-CA en-IN en-AU de-DE fr-FR es-ES es-MX it-IT nl-NL pt-BR sv-SE ja-JP zh-CN ko-KR".split(" ");
 
 // The languages that have a name of their own in some region or script.
 const WITH_DIALECTS = "ar az de en es fa fr hi ko ms nds nl pt ro sr sw uz yue zh".split(" ");
@@ -22,10 +21,8 @@ const inEnglish = (type, codes) => codes.filter(Intl.DisplayNames.prototype.of, 
 const scripts = inEnglish("script", longer(triples).map((code) => upper(code[0]) + code.slice(1)));
 const currencies = inEnglish("currency", triples.map(upper));
 
-function write(name, rows) {
-  const text = [...rows].map(([key, value]) => `${key}\t${value}\n`).sort().join("");
-  writeFileSync(here(`names/${name}.gz`), gzipSync(text, { level: 9 }));
-}
+const lines = (rows) => [...rows].map(([key, value]) => `${key}\t${value}\n`).sort().join("");
+const write = (name, text) => writeFileSync(here(`${name}.br`), brotliCompressSync(text));
 
 const aliases = new Map();
 for (const [prefix, codes] of [["", [...pairs, ...triples]], ["und-", regions]]) {
@@ -34,10 +31,15 @@ for (const [prefix, codes] of [["", [...pairs, ...triples]], ["und-", regions]])
     if (modern !== code) aliases.set(code, modern);
   }
 }
-write("aliases", aliases);
 const current = (codes) => codes.filter((code) => !aliases.has(code));
 const qualifiers = [...inEnglish("region", current(regions)), ...scripts];
 const dialects = WITH_DIALECTS.flatMap((language) => qualifiers.map((qualifier) => `${language}-${qualifier}`));
+
+const known = (tags) => tags.filter((tag) => new Intl.NumberFormat(tag).resolvedOptions().locale === tag);
+const extend = (tags, subtags) => [...tags, ...known(tags.flatMap((tag) => subtags.map((subtag) => `${tag}-${subtag}`)))];
+const available = extend(extend(known(current([...pairs, ...triples])), scripts), inEnglish("region", current(regions)));
+write("locale/tags", "\n" + lines(available.map((tag) => [tag, ""])));
+write("locale/aliases", "\n" + lines(aliases));
 
 for (const locale of locales) {
   const rows = new Map();
@@ -64,5 +66,5 @@ for (const locale of locales) {
     standard.of("fi-Cyrl-SE"),
   );
   rows.set("pattern", pattern.slice(1));
-  write(locale, rows);
+  write(`names/${locale}`, lines(rows));
 }

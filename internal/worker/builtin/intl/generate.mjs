@@ -1,16 +1,19 @@
-// Writes data/LOCALE.txt by asking Node's Intl to format samples, and reading the
+// Writes data/LOCALE.br by asking Node's Intl to format samples, and reading the
 // patterns back out of the results. The patterns and names are those of Unicode
 // CLDR (Copyright Unicode, Inc.; Unicode License v3). data.go describes the format.
+// Arguments name the locales to write, if not all.
 import { readFileSync, writeFileSync } from "node:fs";
+import { brotliCompressSync } from "node:zlib";
 
 const here = (path) => new URL(path, import.meta.url);
-const supported = readFileSync(here("../locale/locale.go"), "utf8").match(/Supported = [^}]*/)[0];
-const locales = supported.match(/[a-z]{2}-[A-Z]{2}/g);
+const supported = readFileSync(here("locale/supported.go"), "utf8").match(/Supported = [^}]*/)[0];
+const locales = supported.match(/(?<=")[\w-]+(?=")/g);
 
 const WIDTHS = ["long", "short", "narrow"];
-const NUMERIC = new Set(["integer", "group", "decimal", "fraction"]);
-const MARKS = { minusSign: "{-}", plusSign: "{+}", percentSign: "{%}", currency: "{$}" };
+const NUMERIC = new Set(["integer", "group", "decimal", "fraction", "infinity"]);
+const MARKS = { minusSign: "{-}", exponentMinusSign: "{e}", plusSign: "{+}", percentSign: "{%}", currency: "{$}" };
 const MAX_MAGNITUDE = 20;
+const CATEGORIES = ["other", "one", "many", "few", "two", "zero"]; // as in data.go
 
 // Intl.supportedValuesOf leaves out some withdrawn codes, so try them all.
 const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
@@ -35,7 +38,6 @@ const join = (forms) =>
     .map((form, i) => (i > 0 && form === forms[0] ? "" : form))
     .join("|")
     .replace(/\|+$/, "");
-const plurals = (form) => [5, 1, 1e6].map(form);
 
 function describe(locale) {
   const data = new Map();
@@ -48,6 +50,23 @@ function describe(locale) {
   const exponent = (options, magnitude) =>
     magnitude + 1 - valueOf(parts({ ...options, useGrouping: false }, 2 * 10 ** magnitude), "integer").length;
 
+  // samples gives a number of each plural category, or else one of "other".
+  const rules = new Intl.PluralRules(locale);
+  function samples(numbers) {
+    const found = CATEGORIES.map((category) => numbers.find((n) => rules.select(n) === category));
+    return found.map((n) => n ?? found[0] ?? numbers[0]);
+  }
+  const counts = samples([5, 1, 2, 3, 4, 0, 11, 20, 100, 1e6, 1.5]);
+  const plurals = (form) => counts.map(form);
+  // Exactly 1 comes last, since it may have a word of its own.
+  const mantissas = (digits) => samples([4, 1, 2, 3, 11, 12, 20, 21, 22, 0.5, 0.1, 0].map((n) => 10 ** digits + n).filter((n) => n < 10 ** (digits + 1)));
+
+  const categories = (type) => new Intl.PluralRules(locale, { type }).resolvedOptions().pluralCategories.join("|");
+  for (const type of ["cardinal", "ordinal"]) data.set(type, categories(type));
+  data.set("clock", valueOf(new Intl.DurationFormat(locale, { style: "digital" }).formatToParts({ hours: 1 }), "literal"));
+  const small = parts({ notation: "scientific" }, 0.1);
+  data.set("exponent", template(small.slice(small.findIndex((part) => part.type === "exponentSeparator") + 1, -1)));
+  data.set("decimal", signs({}, 1).join("|"));
   data.set("symbols", [
     ...separators({}),
     valueOf(parts({}, -1), "minusSign"),
@@ -56,18 +75,18 @@ function describe(locale) {
     formatter().format(NaN),
     valueOf(parts({}, 1000), "group") ? 1 : 2,
     groupSize({}),
+    valueOf(parts({ style: "percent" }, 1), "percentSign"),
   ].join("|"));
-  data.set("percent", signs({ style: "percent" }, 1).join("|"));
+  data.set("percent", [...signs({ style: "percent" }, 1), groupSize({ style: "percent" })].join("|"));
 
   for (const compactDisplay of ["short", "long"]) {
     const options = { notation: "compact", compactDisplay };
     for (let magnitude = 3; magnitude <= MAX_MAGNITUDE; magnitude++) {
       const e = exponent(options, magnitude);
       if (e === 0) continue;
-      const form = (n, digits) => template(parts({ ...options, ...digits }, n * 10 ** magnitude));
-      // Whatever "one" means in a language, either 1.5 or 1.0 has it if any number but 1 does.
-      const one = new Intl.PluralRules(locale).select(1.5) === "one" ? form(1.5) : form(1);
-      data.set(`compact/${compactDisplay}/${magnitude}`, `${e}|${join([form(5), one, form(1)])}`);
+      const format = formatter({ ...options, maximumFractionDigits: 1 });
+      const form = (n) => template(format.formatToParts(`${n}e${e}`));
+      data.set(`compact/${compactDisplay}/${magnitude}`, `${e}|${join([...mantissas(magnitude - e), 10 ** (magnitude - e)].map(form))}`);
     }
   }
 
@@ -80,6 +99,8 @@ function describe(locale) {
       ...signs({ ...options, currencySign: "accounting" }, 1),
       ...separators({ ...options, minimumFractionDigits: 1 }),
       groupSize({ ...options, currencySign: "accounting" }),
+      ...signs(options, Infinity),
+      ...signs({ ...options, currencySign: "accounting" }, Infinity),
     ].join("|");
     const key = row + template(parts(compact, 5e6));
     if (!layouts.has(key)) {
@@ -88,7 +109,11 @@ function describe(locale) {
       data.set(`layout/${id}`, row);
       for (let magnitude = 3; magnitude <= MAX_MAGNITUDE; magnitude++) {
         const e = exponent(compact, magnitude);
-        if (e > 0) data.set(`layout/${id}/${magnitude}`, [e, ...signs(compact, 5 * 10 ** magnitude)].join("|"));
+        if (e === 0) continue;
+        const rows = mantissas(magnitude - e).map((n) => [e, ...signs({ ...compact, maximumFractionDigits: 1 }, n * 10 ** e)].join("|"));
+        rows.forEach((row, i) => {
+          if (i === 0 || row !== rows[0]) data.set(`layout/${id}/${magnitude}${i ? "/" + CATEGORIES[i] : ""}`, row);
+        });
       }
     }
     return layouts.get(key);
@@ -101,7 +126,7 @@ function describe(locale) {
       const symbol = valueOf(parts({ ...options, currencyDisplay }, 1), "currency");
       row.push(symbol === currency ? "" : symbol, layout({ ...options, currencyDisplay }));
     }
-    const named = formatter({ ...options, currencyDisplay: "name", maximumFractionDigits: 0 });
+    const named = formatter({ ...options, currencyDisplay: "name", minimumFractionDigits: 0, maximumFractionDigits: 1 });
     data.set(`currency/${currency}`, `${row.join("|")}|${join(plurals((n) => phrase(named.formatToParts(n))))}`);
   }
 
@@ -110,7 +135,7 @@ function describe(locale) {
       // Only in compact notation is percent worded as other units are.
       const compact = unit.startsWith("percent");
       const format = formatter({ style: "unit", unit, unitDisplay, notation: compact ? "compact" : "standard" });
-      return plurals((n) => phrase(format.formatToParts(compact ? Math.min(n, 5) : n)));
+      return plurals((n) => phrase(format.formatToParts(compact && n === 1e6 ? counts[0] : n)));
     };
     const simple = new Map(units.map((unit) => [unit, forms(unit)]));
     for (const [unit, list] of simple) data.set(`unit/${unitDisplay}/${unit}`, join(list));
@@ -138,14 +163,19 @@ function describe(locale) {
     }
     for (const type of ["conjunction", "disjunction", "unit"]) {
       const list = new Intl.ListFormat(locale, { type, style });
-      const between = (...items) => list.format(items).split("#").slice(1, -1);
-      data.set(`list/${style}/${type}`, [...between("#", "#"), ...between("#", "#", "#", "#")].join("|"));
+      // The items are a Hebrew letter, since others change the Hebrew "and".
+      function between(count) {
+        const pieces = list.format(Array(count).fill("\u05f0")).split("\u05f0");
+        if (pieces.shift() || pieces.pop()) throw new Error(`${locale} has text around its lists`);
+        return pieces;
+      }
+      data.set(`list/${style}/${type}`, [...between(2), ...between(4)].join("|"));
     }
   }
   return [...data].map(([key, value]) => `${key}\t${value}\n`).sort().join("");
 }
 
-for (const locale of locales) {
+for (const locale of process.argv.length > 2 ? process.argv.slice(2) : locales) {
   const credit = `# Written by generate.mjs from Unicode CLDR ${process.versions.cldr} (Unicode License v3). Do not edit.\n`;
-  writeFileSync(here(`data/${locale}.txt`), credit + describe(locale));
+  writeFileSync(here(`data/${locale}.br`), brotliCompressSync(credit + describe(locale)));
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -117,13 +117,17 @@ func (s *service) instance(describe func(record), methods ...method) goja.Value 
 	return o
 }
 
+// formats returns the methods format and formatToParts.
+func (s *service) formats(format func(goja.Value) parts) []method {
+	return []method{
+		{"format", 1, func(call goja.FunctionCall) goja.Value { return format(call.Argument(0)).text(s.r) }},
+		{"formatToParts", 1, func(call goja.FunctionCall) goja.Value { return format(call.Argument(0)).array(s.r) }},
+	}
+}
+
 func (s *service) newNumberFormat(call goja.FunctionCall) goja.Value {
 	f := s.numberFormat(s.readNumberOptions("Intl.NumberFormat", call.Argument(0), call.Argument(1)))
-	return s.instance(f.describe, method{"format", 1, func(call goja.FunctionCall) goja.Value {
-		return f.format(toDecimal(s.primitive(call.Argument(0)))).text(s.r)
-	}}, method{"formatToParts", 1, func(call goja.FunctionCall) goja.Value {
-		return f.format(toDecimal(s.primitive(call.Argument(0)))).array(s.r)
-	}})
+	return s.instance(f.describe, s.formats(func(v goja.Value) parts { return f.format(toDecimal(s.primitive(v))) })...)
 }
 
 // primitive converts an object as arithmetic would, but leaves a string or a

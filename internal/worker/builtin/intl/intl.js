@@ -35,8 +35,9 @@ function lazyClass(name, { methods = [], bound, missing = [], extend }) {
       }
     }
     const Class = named(name, function (locales = undefined, options = undefined) {
-      if (!new.target && !bound) throw new TypeError(`Constructor Intl.${name} requires 'new'`);
-      return new Slot(new.target ? this : Object.create(prototype), native[name](locales, options));
+      const made = native.newTarget(new.target);
+      if (!made && !bound) throw new TypeError(`Constructor Intl.${name} requires 'new'`);
+      return new Slot(made ? this : Object.create(prototype), native[name](locales, options));
     });
     const { prototype } = Class;
     define(Class, "supportedLocalesOf", named("supportedLocalesOf", (locales) => native.supported(locales)));
@@ -114,6 +115,6 @@ lazyClass("ListFormat", { methods: ["format", "formatToParts"] });
 lazyClass("DisplayNames", { methods: ["of"] });
 lazyClass("DurationFormat", { methods: ["format", "formatToParts"] });
 lazyClass("Segmenter", { extend: addSegment });
-for (const name of ["supportedValuesOf", "Locale"]) {
-  define(Intl, name, named(name, unsupported(name)));
-}
+define(Intl, "supportedValuesOf", named("supportedValuesOf", (key) =>
+  `${key}` === "timeZone" ? library("datetime").timeZones() : unsupported(`supportedValuesOf("${key}")`)()));
+define(Intl, "Locale", named("Locale", unsupported("Locale")));

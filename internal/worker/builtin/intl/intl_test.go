@@ -4,27 +4,38 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 	"github.com/sandbox/sandbox/internal/worker/realm"
+	"github.com/sandbox/sandbox/internal/worker/realm/realmtest"
 )
 
 func TestWhatIsMissingIsNamed(t *testing.T) {
 	r := realm.New(realm.NewCatalog(Library))
 	for code, want := range map[string]string{
-		`(1).toLocaleString("de-CH")`:                                   "RangeError: The locale de-CH is not supported. The supported locales are en-US, ",
-		`(1).toLocaleString("zh-Hant")`:                                 "RangeError: The locale zh-Hant ",
-		`(1).toLocaleString("en-u-nu-arab")`:                            "RangeError: The locale en-u-nu-arab ",
-		`(1).toLocaleString("en", {numberingSystem: "arab"})`:           "RangeError: Value arab is not supported",
-		`(1).toLocaleString(Array(1001))`:                               "RangeError: A list of more than 1000 locales",
-		`(1).toLocaleString("en-x" + "-a".repeat(200))`:                 "RangeError: Invalid language tag",
-		`new Intl.Collator("zh", {collation: "stroke"})`:                "RangeError: Value stroke is not supported",
-		`new Intl.DisplayNames("en", {type: "calendar"})`:               "RangeError: Value calendar is not supported",
-		`new Intl.DisplayNames("en", {type: "language"}).of("de-1996")`: "RangeError: Intl.DisplayNames does not support language variants",
-		`new Intl.Locale("en")`:                                         "TypeError: Intl.Locale is not supported",
-		`new Intl.NumberFormat().formatRange(1, 2)`:                     "TypeError: Intl.NumberFormat.prototype.formatRange is not supported",
-		`Array(1001).fill().reduce(a => [a], []).toLocaleString()`:      "RangeError: Maximum call stack",
+		`(1).toLocaleString("de-LU")`:                                                                "RangeError: The locale de-LU is not supported. The supported locales are en-US, ",
+		`(1).toLocaleString("sr-Latn")`:                                                              "RangeError: The locale sr-Latn ",
+		`(1).toLocaleString(["xx", "swa"])`:                                                          "RangeError: The locale swa ",
+		`(1).toLocaleString("en-US-posix")`:                                                          "RangeError: The locale en-US-posix ",
+		`(1).toLocaleString("ar-EG-u-nu-latn")`:                                                      "RangeError: The locale ar-EG-u-nu-latn ",
+		`(1).toLocaleString("bn", {numberingSystem: "latn"})`:                                        "RangeError: Value latn is not supported",
+		`"a".localeCompare("b", "fr-CA")`:                                                            "RangeError: The locale fr-CA is not supported for String.prototype.localeCompare",
+		`new Intl.DisplayNames("pl", {type: "region"})`:                                              "RangeError: The locale pl is not supported for Intl.DisplayNames",
+		`new Intl.Segmenter("el", {granularity: "sentence"})`:                                        "RangeError: The locale el is not supported for sentences",
+		`(1).toLocaleString("en-u-nu-arab")`:                                                         "RangeError: The locale en-u-nu-arab ",
+		`(1).toLocaleString("en", {numberingSystem: "arab"})`:                                        "RangeError: Value arab is not supported",
+		`(1).toLocaleString(Array(1001))`:                                                            "RangeError: A list of more than 1000 locales",
+		`(1).toLocaleString("en-x" + "-a".repeat(200))`:                                              "RangeError: Invalid language tag",
+		`new Intl.Collator("zh", {collation: "stroke"})`:                                             "RangeError: Value stroke is not supported",
+		`new Intl.DisplayNames("en", {type: "calendar"})`:                                            "RangeError: Value calendar is not supported",
+		`new Intl.DisplayNames("en", {type: "language"}).of("de-1996")`:                              "RangeError: Intl.DisplayNames does not support language variants",
+		`new Intl.Collator("pl", {usage: "search"})`:                                                 "RangeError: The locale pl is not supported for Intl.Collator with usage search",
+		`(1).toLocaleString("tr-TR", {style: "currency", currency: "EUR", currencyDisplay: "name"})`: "RangeError: The locale tr-TR is not supported for the names",
+		`Intl.supportedValuesOf("currency")`:                                                         `TypeError: Intl.supportedValuesOf("currency") is not supported`,
+		`new Intl.Locale("en")`:                                                                      "TypeError: Intl.Locale is not supported",
+		`new Intl.NumberFormat().formatRange(1, 2)`:                                                  "TypeError: Intl.NumberFormat.prototype.formatRange is not supported",
+		`Array(1001).fill().reduce(a => [a], []).toLocaleString()`:                                   "RangeError: Maximum call stack",
 	} {
-		if _, err := r.VM.RunString(code); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := realmtest.Run(r.VM, code); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", code, err, want)
 		}
 	}
@@ -33,7 +44,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 func TestWordsThatNeedADictionaryAreRefused(t *testing.T) {
 	r := realm.New(realm.NewCatalog(Library))
 	for text, script := range map[string]string{"a 中文": "Chinese or Japanese", "これ": "Japanese", "テスト": "Japanese", "ไทย": "Thai", "ລາວ": "Lao", "ខ្មែរ": "Khmer", "မြန်": "Myanmar"} {
-		_, err := r.VM.RunString(`new Intl.Segmenter("en", {granularity: "word"}).segment("` + text + `")`)
+		_, err := realmtest.Run(r.VM, `new Intl.Segmenter("en", {granularity: "word"}).segment("`+text+`")`)
 		if want := "RangeError: Intl.Segmenter does not support words in " + script + " text"; err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
@@ -72,7 +83,7 @@ func Benchmark(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := realm.New(catalog).VM.RunString(code); err != nil {
+				if _, err := realmtest.Run(realm.New(catalog).VM, code); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -2,14 +2,15 @@ package intl
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 func (s *service) newListFormat(call goja.FunctionCall) goja.Value {
-	r := s.r
 	data, tag := s.resolve(call.Argument(0))
 	o := s.objectOptions("Intl.ListFormat", call.Argument(1))
 	kind := o.String("type", "conjunction", "conjunction", "disjunction", "unit")
@@ -19,23 +20,16 @@ func (s *service) newListFormat(call goja.FunctionCall) goja.Value {
 	format := func(list goja.Value) (out parts) {
 		items := s.readStrings(list)
 		for i, item := range items {
-			separator := separatorBefore(separators, i, len(items))
-			if data[:2] == "es" {
-				separator = spanishSeparator(separator, item)
-			}
+			separator := adjustSeparator(data, separatorBefore(separators, i, len(items)), item)
 			out = out.add("literal", separator).add("element", item)
 		}
 		return out
 	}
 	return s.instance(func(out record) {
-		out.text("locale", tag.Base())
-		out.text("type", kind)
-		out.text("style", style)
-	}, method{"format", 1, func(call goja.FunctionCall) goja.Value {
-		return format(call.Argument(0)).text(r)
-	}}, method{"formatToParts", 1, func(call goja.FunctionCall) goja.Value {
-		return format(call.Argument(0)).array(r)
-	}})
+		out.put("locale", tag.Base())
+		out.put("type", kind)
+		out.put("style", style)
+	}, s.formats(format)...)
 }
 
 // separatorBefore picks from a list row what precedes item i of n.
@@ -75,6 +69,19 @@ func (s *service) readStrings(list goja.Value) (items []string) {
 		return true
 	})
 	return items
+}
+
+// adjustSeparator fits a separator to the item after it.
+func adjustSeparator(data, separator, next string) string {
+	switch first, _ := utf8.DecodeRuneInString(next); locale.Language(data) {
+	case "es":
+		return spanishSeparator(separator, next)
+	case "he":
+		if separator == " \u05d5" && next != "" && !unicode.Is(unicode.Hebrew, first) {
+			return separator + "-"
+		}
+	}
+	return separator
 }
 
 // spanishSeparator turns "y" into "e" and "o" into "u" before the same sound.

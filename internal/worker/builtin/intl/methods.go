@@ -1,6 +1,7 @@
 package intl
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strconv"
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -22,9 +23,21 @@ var TypedArrays = realm.Library{
 	},
 	Load: func(r *realm.Realm) *goja.Object {
 		shared := r.Standard("Uint8Array").Get("prototype").(*goja.Object).Prototype()
-		r.Define(shared, "toLocaleString", r.Function("toLocaleString", 0, (&service{r: r}).arrayToLocaleString))
+		s, keys := &service{r: r}, shared.Get("keys")
+		r.Define(shared, "toLocaleString", r.Function("toLocaleString", 0, func(call goja.FunctionCall) goja.Value {
+			r.Call(keys, call.This) // throws for anything but a typed array that is not detached
+			return s.listToLocaleString(call, elementCount)
+		}))
 		return r.VM.CreateObject(nil)
 	},
+}
+
+// elementCount does not trust the length property, which a typed array may shadow.
+func elementCount(typed *goja.Object) (n int64) {
+	for !goja.IsUndefined(cmp.Or(typed.GetIdx(n), goja.Undefined())) {
+		n++
+	}
+	return n
 }
 
 func patch(r *realm.Realm) {
@@ -60,6 +73,10 @@ func (s *service) numberToLocaleString(class string, is func(goja.Value) bool) r
 const maxArrayDepth = 1000
 
 func (s *service) arrayToLocaleString(call goja.FunctionCall) goja.Value {
+	return s.listToLocaleString(call, func(o *goja.Object) int64 { return cmp.Or(o.Get("length"), goja.Undefined()).ToInteger() })
+}
+
+func (s *service) listToLocaleString(call goja.FunctionCall, length func(*goja.Object) int64) goja.Value {
 	r := s.r
 	array := call.This.ToObject(r.VM)
 	if slices.Contains(s.joining, array) {
@@ -71,12 +88,8 @@ func (s *service) arrayToLocaleString(call goja.FunctionCall) goja.Value {
 	s.joining = append(s.joining, array)
 	defer func() { s.joining = slices.Delete(s.joining, len(s.joining)-1, len(s.joining)) }()
 
-	var length int64
-	if v := array.Get("length"); v != nil {
-		length = v.ToInteger()
-	}
 	var out goja.StringBuilder
-	for i := range length {
+	for i := range length(array) {
 		if i > 0 {
 			out.WriteRune(',')
 		}
@@ -92,6 +105,9 @@ func (s *service) toString(v goja.Value) goja.String {
 	v = v.ToString()
 	if text, ok := v.(goja.String); ok {
 		return text
+	}
+	if _, ok := v.(*goja.Symbol); ok {
+		panic(s.r.NewError("TypeError", "", "Cannot convert a Symbol value to a string"))
 	}
 	return s.r.VM.ToValue(v.String()).(goja.String)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 // maxCompactMagnitude is the last magnitude in the tables. Larger numbers use its row.
@@ -19,12 +21,14 @@ const (
 // A numberFormat is numberOptions with the patterns that they select.
 type numberFormat struct {
 	numberOptions
-	table table
+	table  table
+	digits locale.Digits
 
-	point, group, minus, plus, exponent, nan string
-	minGrouping, groupSize                   int
+	point, group, minus, plus, exponent, nan, percent string
+	minGrouping, groupSize                            int
 
 	signs      []string // SIGNS
+	digitless  []string // SIGNS for NaN and infinity, if a currency has its own
 	symbol     string   // of the currency, if signs shows one
 	compactKey string   // lacks the magnitude
 	names      []string // PLURALS of the unit or the currency's name, if shown
@@ -34,9 +38,9 @@ func newNumberFormat(n numberOptions) *numberFormat {
 	t := tableOf(n.data)
 	symbols := t.row("symbols")
 	f := &numberFormat{
-		numberOptions: n, table: t,
+		numberOptions: n, table: t, digits: locale.DigitsOf(n.data), percent: symbols[8],
 		point: symbols[0], group: symbols[1], minus: symbols[2], plus: symbols[3], exponent: symbols[4], nan: symbols[5],
-		signs:      []string{"{0}", "{-}{0}", "{+}{0}"},
+		signs:      t.row("decimal"),
 		compactKey: "compact/" + n.compactDisplay + "/",
 	}
 	f.minGrouping, _ = strconv.Atoi(symbols[6])
@@ -75,9 +79,9 @@ func (f *numberFormat) selectCurrency() {
 	}
 	layout := f.table.row("layout/" + row[1])
 	f.symbol, f.compactKey = cmp.Or(row[0], f.currency), "layout/"+row[1]+"/"
-	f.signs, f.point, f.group = layout[:3], layout[6], layout[7]
+	f.signs, f.point, f.group, f.digitless = layout[:3], layout[6], layout[7], layout[9:12]
 	if f.currencySign == "accounting" {
-		f.signs = layout[3:6]
+		f.signs, f.digitless = layout[3:6], layout[12:]
 		f.groupSize, _ = strconv.Atoi(layout[8])
 	}
 }
@@ -86,6 +90,7 @@ func (f *numberFormat) selectUnit(unit, width string) {
 	// As in Node, this pattern leaves out what a percentage is "per".
 	if strings.HasPrefix(unit, "percent") && width != "long" && f.notation != "compact" {
 		f.signs = f.table.row("percent")
+		f.groupSize, _ = strconv.Atoi(f.signs[3])
 		return
 	}
 	if f.names = f.table.row("unit/" + width + "/" + unit); f.names != nil {
@@ -107,6 +112,7 @@ type figure struct {
 	minFraction int
 	exponent    int
 	compact     []string // the templates of its magnitude, if it has a suffix
+	compactKey  string
 }
 
 // figure scales d for the notation, and rounds it.
@@ -129,7 +135,8 @@ func (f *numberFormat) figureAt(d decimal, magnitude int) (g figure) {
 	case "engineering":
 		g.exponent = magnitude - (magnitude%3+3)%3
 	case "compact":
-		if row := f.table.row(f.compactKey + strconv.Itoa(min(magnitude, maxCompactMagnitude))); row != nil {
+		g.compactKey = f.compactKey + strconv.Itoa(min(magnitude, maxCompactMagnitude))
+		if row := f.table.row(g.compactKey); row != nil {
 			g.exponent, _ = strconv.Atoi(row[0])
 			g.compact = row[1:]
 		}
@@ -159,9 +166,14 @@ func (f *numberFormat) format(d decimal) parts {
 	sign := f.sign(g.rounded)
 	template := f.signs[sign]
 	switch {
+	case !d.finite() && f.digitless != nil:
+		template = f.digitless[sign]
 	case g.compact == nil:
 	case f.symbol != "":
 		template = g.compact[sign]
+		if row := f.table.row(g.compactKey + "/" + f.suffixCategory(g)); row != nil {
+			template = row[1+sign]
+		}
 	default:
 		template = strings.Replace(template, "{0}", f.compactForm(g), 1)
 	}
@@ -187,15 +199,18 @@ func (f *numberFormat) format(d decimal) parts {
 	return out.addPadded(kind, after)
 }
 
-func (f *numberFormat) compactForm(g figure) string {
+// suffixCategory is the plural category of what stands before a compact suffix.
+func (f *numberFormat) suffixCategory(g figure) string {
 	g.exponent = 0
-	switch d := g.rounded; {
-	case d.digits == "1" && d.point == 1 && !d.negative && !strings.Contains(form(g.compact, 2), "{0}"):
-		return form(g.compact, 2) // a word that stands for the number, as in "mille"
-	case cardinal(f.data, g) == "one":
-		return form(g.compact, 1)
+	return cardinal(f.data, g)
+}
+
+func (f *numberFormat) compactForm(g figure) string {
+	word := form(g.compact, len(categories))
+	if d := g.rounded; d.digits == "1" && d.point == 1 && !d.negative && !strings.Contains(word, "{0}") {
+		return word // it stands for the number, as "mille" does
 	}
-	return g.compact[0]
+	return pluralForm(g.compact, f.suffixCategory(g))
 }
 
 // expand fills a template.
@@ -204,9 +219,6 @@ func (f *numberFormat) expand(out parts, template string, g figure) parts {
 		var literal, field string
 		literal, template, _ = strings.Cut(template, "{")
 		field, template, _ = strings.Cut(template, "}")
-		if !g.rounded.finite() && f.symbol != "" && f.spacesDigitsOnly(literal) {
-			literal = ""
-		}
 		out = out.add("literal", literal)
 		switch field {
 		case "":
@@ -214,27 +226,23 @@ func (f *numberFormat) expand(out parts, template string, g figure) parts {
 			out = f.addNumber(out, g)
 		case "-":
 			out = out.add("minusSign", f.minus)
+		case "e":
+			out = out.add("exponentMinusSign", f.minus)
 		case "+":
 			out = out.add("plusSign", f.plus)
 		case "$":
 			out = out.add("currency", f.symbol)
 		case "%":
 			if f.style == "unit" {
-				out = out.add("unit", "%")
+				out = out.add("unit", f.percent)
 			} else {
-				out = out.add("percentSign", "%")
+				out = out.add("percentSign", f.percent)
 			}
 		default:
 			out = out.add("compact", field[1:])
 		}
 	}
 	return out
-}
-
-// spacesDigitsOnly reports whether literal is the space that parts a symbol of
-// letters from a digit, in a locale that puts none after "$".
-func (f *numberFormat) spacesDigitsOnly(literal string) bool {
-	return literal == "\u00a0" && f.table.row("layout/" + currencyRow(f.table, "USD")[4])[0] == "{$}{0}"
 }
 
 func (f *numberFormat) addNumber(out parts, g figure) parts {
@@ -248,19 +256,19 @@ func (f *numberFormat) addNumber(out parts, g figure) parts {
 	if f.grouping != "" && len(whole) >= 3+f.minGrouping {
 		for len(whole) > 3 {
 			n := (len(whole)-4)%f.groupSize + 1
-			out, whole = out.add("integer", whole[:n]).add("group", f.group), whole[n:]
+			out, whole = out.add("integer", f.digits.Spell(whole[:n])).add("group", f.group), whole[n:]
 		}
 	}
-	out = out.add("integer", whole)
+	out = out.add("integer", f.digits.Spell(whole))
 	if fraction != "" {
-		out = out.add("decimal", f.point).add("fraction", fraction)
+		out = out.add("decimal", f.point).add("fraction", f.digits.Spell(fraction))
 	}
 	if f.notation == "scientific" || f.notation == "engineering" {
 		out = out.add("exponentSeparator", f.exponent)
 		if g.exponent < 0 {
-			out = out.add("exponentMinusSign", f.minus)
+			out = f.expand(out, f.table.row("exponent")[0], g)
 		}
-		out = out.add("exponentInteger", strconv.Itoa(max(g.exponent, -g.exponent)))
+		out = out.add("exponentInteger", f.digits.Spell(strconv.Itoa(max(g.exponent, -g.exponent))))
 	}
 	return out
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -25,10 +25,10 @@ func (s *service) readNumberOptions(method string, locales, options goja.Value) 
 	r := s.r
 	var n numberOptions
 	data, tag := s.resolve(locales)
-	n.data, n.tag = data, latinTag(tag)
+	n.data, n.tag = data, digitsTag(tag)
 	o := locale.NewOptions(r, method, options)
 	readMatcher(o)
-	readNumberingSystem(r, o)
+	readNumberingSystem(r, o, data)
 	n.style = o.String("style", "decimal", "decimal", "percent", "currency", "unit")
 
 	n.currency = o.String("currency", absentText)
@@ -41,6 +41,9 @@ func (s *service) readNumberOptions(method string, locales, options goja.Value) 
 	}
 	n.currency = strings.ToUpper(n.currency)
 	n.currencyDisplay = o.String("currencyDisplay", "symbol", "symbol", "narrowSymbol", "code", "name")
+	if n.style == "currency" && n.currencyDisplay == "name" && data == "tr-TR" { // Node mixes the symbol into it.
+		panic(locale.Lacks(r, "the names of currencies; tr is", tag))
+	}
 	n.currencySign = o.String("currencySign", "standard", "standard", "accounting")
 
 	n.unit = o.String("unit", absentText)
@@ -82,19 +85,20 @@ func readNotation(o locale.Options) string {
 	return o.String("notation", "standard", "standard", "scientific", "engineering", "compact")
 }
 
-func readNumberingSystem(r *realm.Realm, o locale.Options) {
-	switch system := o.String("numberingSystem", "latn"); {
+func readNumberingSystem(r *realm.Realm, o locale.Options, data string) {
+	own := locale.DigitsOf(data).Name
+	switch system := o.String("numberingSystem", own); {
 	case len(system) < 3:
 		panic(r.NewError("RangeError", "", "Invalid numberingSystem : "+system))
-	case system != "latn":
+	case system != own:
 		panic(o.Unsupported("numberingSystem", system))
 	}
 }
 
-// latinTag is the resolved locale of a format that heeds -u-nu.
-func latinTag(tag locale.Tag) string {
-	if tag.Keyword("nu") != "" {
-		return tag.Base() + "-u-nu-latn"
+// digitsTag is the resolved locale of a format that heeds -u-nu.
+func digitsTag(tag locale.Tag) string {
+	if system := tag.Keyword("nu"); system != "" {
+		return tag.Base() + "-u-nu-" + system
 	}
 	return tag.Base()
 }
@@ -138,32 +142,32 @@ func currencyRow(t table, code string) []string {
 }
 
 func (n *numberOptions) describe(out record) {
-	out.text("locale", n.tag)
-	out.text("numberingSystem", "latn")
-	out.text("style", n.style)
+	out.put("locale", n.tag)
+	out.put("numberingSystem", locale.DigitsOf(n.data).Name)
+	out.put("style", n.style)
 	switch n.style {
 	case "currency":
-		out.text("currency", n.currency)
-		out.text("currencyDisplay", n.currencyDisplay)
-		out.text("currencySign", n.currencySign)
+		out.put("currency", n.currency)
+		out.put("currencyDisplay", n.currencyDisplay)
+		out.put("currencySign", n.currencySign)
 	case "unit":
-		out.text("unit", n.unit)
-		out.text("unitDisplay", n.unitDisplay)
+		out.put("unit", n.unit)
+		out.put("unitDisplay", n.unitDisplay)
 	}
 	n.describeDigits(out)
 	if n.grouping == "" {
-		out.flag("useGrouping", false)
+		out.put("useGrouping", false)
 	} else {
-		out.text("useGrouping", n.grouping)
+		out.put("useGrouping", n.grouping)
 	}
 	n.describeNotation(out)
-	out.text("signDisplay", n.signDisplay)
+	out.put("signDisplay", n.signDisplay)
 	n.describeRounding(out)
 }
 
 func (n *numberOptions) describeNotation(out record) {
-	out.text("notation", n.notation)
+	out.put("notation", n.notation)
 	if n.notation == "compact" {
-		out.text("compactDisplay", n.compactDisplay)
+		out.put("compactDisplay", n.compactDisplay)
 	}
 }

@@ -2,6 +2,7 @@ package intl
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/dop251/goja"
 
@@ -17,12 +18,16 @@ func (p parts) add(kind, text string) parts {
 	if text == "" {
 		return p
 	}
+	if last := len(p) - 1; kind == "literal" && last >= 0 && p[last] == (part{kind: kind, text: p[last].text}) {
+		p[last].text += text
+		return p
+	}
 	return append(p, part{kind: kind, text: text})
 }
 
-// addPadded adds text, with the spaces around it as literals.
+// addPadded adds text, with the spaces and direction marks around it as literals.
 func (p parts) addPadded(kind, text string) parts {
-	core := strings.TrimSpace(text)
+	core := strings.TrimFunc(text, func(c rune) bool { return unicode.In(c, unicode.Zs, unicode.Bidi_Control) })
 	before, after, _ := strings.Cut(text, core)
 	return p.add("literal", before).add(kind, core).add("literal", after)
 }
@@ -40,10 +45,10 @@ func (p parts) array(r *realm.Realm) goja.Value {
 	items := make([]any, len(p))
 	for i, part := range p {
 		out := newRecord(r)
-		out.text("type", part.kind)
-		out.text("value", part.text)
+		out.put("type", part.kind)
+		out.put("value", part.text)
 		if part.unit != "" {
-			out.text("unit", part.unit)
+			out.put("unit", part.unit)
 		}
 		items[i] = out.object
 	}
@@ -58,14 +63,5 @@ type record struct {
 
 func newRecord(r *realm.Realm) record { return record{r, r.VM.NewObject()} }
 
-func (o record) text(name, v string)       { o.r.Put(o.object, name, o.r.VM.ToValue(v)) }
-func (o record) number(name string, v int) { o.r.Put(o.object, name, o.r.VM.ToValue(v)) }
-func (o record) flag(name string, v bool)  { o.r.Put(o.object, name, o.r.VM.ToValue(v)) }
-
-func (o record) list(name string, v []string) {
-	items := make([]any, len(v))
-	for i, text := range v {
-		items[i] = text
-	}
-	o.r.Put(o.object, name, o.r.VM.NewArray(items...))
-}
+// put takes a string, a number, a boolean or a script's value.
+func (o record) put(name string, v any) { o.r.Put(o.object, name, o.r.VM.ToValue(v)) }

@@ -3,7 +3,7 @@ package intl
 import (
 	"slices"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -102,20 +102,20 @@ func (p *precision) apply(d decimal) (rounded decimal, minFraction int) {
 }
 
 func (p *precision) describeDigits(out record) {
-	out.number("minimumIntegerDigits", p.minInteger)
+	out.put("minimumIntegerDigits", p.minInteger)
 	if p.byFraction {
-		out.number("minimumFractionDigits", p.minFraction)
-		out.number("maximumFractionDigits", p.maxFraction)
+		out.put("minimumFractionDigits", p.minFraction)
+		out.put("maximumFractionDigits", p.maxFraction)
 	}
 	if p.bySignificant {
-		out.number("minimumSignificantDigits", p.minSignificant)
-		out.number("maximumSignificantDigits", p.maxSignificant)
+		out.put("minimumSignificantDigits", p.minSignificant)
+		out.put("maximumSignificantDigits", p.maxSignificant)
 	}
 }
 
 func (p *precision) describeRounding(out record) {
-	out.number("roundingIncrement", p.increment)
-	out.text("roundingMode", p.mode)
-	out.text("roundingPriority", p.priority)
-	out.text("trailingZeroDisplay", p.trailingZeros)
+	out.put("roundingIncrement", p.increment)
+	out.put("roundingMode", p.mode)
+	out.put("roundingPriority", p.priority)
+	out.put("trailingZeroDisplay", p.trailingZeros)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/sandbox/sandbox/internal/worker/builtin/locale"
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 func (s *service) newRelativeTimeFormat(call goja.FunctionCall) goja.Value {
@@ -14,7 +14,7 @@ func (s *service) newRelativeTimeFormat(call goja.FunctionCall) goja.Value {
 	data, tag := s.resolve(call.Argument(0))
 	o := locale.NewOptions(r, "Intl.RelativeTimeFormat", call.Argument(1))
 	readMatcher(o)
-	readNumberingSystem(r, o)
+	readNumberingSystem(r, o, data)
 	style := o.String("style", "long", "long", "short", "narrow")
 	numeric := o.String("numeric", "always", "always", "auto")
 	numbers := s.numberFormat(numberOptions{
@@ -43,7 +43,10 @@ func (s *service) newRelativeTimeFormat(call goja.FunctionCall) goja.Value {
 			tense = "/past"
 		}
 		g := numbers.figure(fromFloat(value))
-		before, after, _ := strings.Cut(pluralForm(numbers.table.row(key+tense), cardinal(data, g)), "{0}")
+		before, after, numbered := strings.Cut(pluralForm(numbers.table.row(key+tense), cardinal(data, g)), "{0}")
+		if !numbered {
+			return parts{}.add("literal", before)
+		}
 		digits := numbers.addNumber(nil, g)
 		for i := range digits {
 			digits[i].unit = unit
@@ -51,10 +54,10 @@ func (s *service) newRelativeTimeFormat(call goja.FunctionCall) goja.Value {
 		return append(parts{}.add("literal", before), digits...).add("literal", after)
 	}
 	return s.instance(func(out record) {
-		out.text("locale", latinTag(tag))
-		out.text("style", style)
-		out.text("numeric", numeric)
-		out.text("numberingSystem", "latn")
+		out.put("locale", digitsTag(tag))
+		out.put("style", style)
+		out.put("numeric", numeric)
+		out.put("numberingSystem", numbers.digits.Name)
 	}, method{"format", 2, func(call goja.FunctionCall) goja.Value {
 		return format("format", call).text(r)
 	}}, method{"formatToParts", 2, func(call goja.FunctionCall) goja.Value {

@@ -8,16 +8,21 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/rivo/uniseg"
+
+	"github.com/sandbox/sandbox/internal/worker/builtin/intl/locale"
 )
 
 func (s *service) newSegmenter(call goja.FunctionCall) goja.Value {
 	r := s.r
-	_, tag := s.resolve(call.Argument(0))
+	data, tag := s.resolve(call.Argument(0))
 	o := s.objectOptions("Intl.Segmenter", call.Argument(1))
 	granularity := o.String("granularity", "grapheme", "grapheme", "word", "sentence")
+	if data == "el-GR" && granularity == "sentence" { // Greek has rules of its own.
+		panic(locale.Lacks(r, "sentences", tag))
+	}
 	return s.instance(func(out record) {
-		out.text("locale", tag.Base())
-		out.text("granularity", granularity)
+		out.put("locale", tag.Base())
+		out.put("granularity", granularity)
 	}, method{"divide", 1, func(call goja.FunctionCall) goja.Value {
 		// A lone surrogate arrives as U+FFFD, which is one code unit too.
 		text, offset, offsets := call.Argument(0).String(), 0, []any{0}

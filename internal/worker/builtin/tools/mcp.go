@@ -13,11 +13,7 @@ import (
 // callMCPTool takes any spelling of a name: the host knows them all.
 func (c client) callMCPTool(call goja.FunctionCall) goja.Value {
 	return c.promise(func() wire.Call {
-		name := call.Argument(0)
-		if !goja.IsString(name) {
-			panic(c.InvalidType("name", "of type string", name))
-		}
-		return c.encode(name.String(), call.Argument(1))
+		return c.encode(c.StringArgument("name", call.Argument(0)), call.Argument(1), call.Argument(2))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/sandbox/sandbox/internal/plaintext"
 	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/jsonvalue"
 	"github.com/sandbox/sandbox/internal/worker/realm"
@@ -29,19 +30,12 @@ func load(r *realm.Realm) *goja.Object {
 	r.Put(exports, "getToolSchema", c.lookup("getToolSchema", "name", wire.DescribeTool))
 	r.Put(exports, "callMCPTool", r.Function("callMCPTool", 2, c.callMCPTool))
 	r.Put(exports, "discoverMCPTools", r.Function("discoverMCPTools", 0, c.discoverMCPTools))
-	var tools *goja.Object
-	getter := r.Function("tools", 0, func(goja.FunctionCall) goja.Value {
-		if tools == nil {
-			tools = c.tree()
-		}
-		return tools
-	})
-	_ = exports.DefineAccessorProperty("tools", getter, nil, goja.FLAG_FALSE, goja.FLAG_TRUE) // cannot fail on a new object
+	r.Lazy(exports, "tools", c.tree)
 	return exports
 }
 
 func request(op wire.ToolOp, text string) wire.Call {
-	return wire.Call{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: op, Text: realm.Clip(text, wire.MaxToolText)})}
+	return wire.Call{Service: wire.Tools, Args: wire.Marshal(&wire.ToolRequest{Op: op, Text: plaintext.Clip(text, wire.MaxToolText)})}
 }
 
 // ask waits for the host's answer, and throws its fault.
@@ -74,10 +68,7 @@ func (c client) lookup(name, parameter string, op wire.ToolOp) *goja.Object {
 		if op == wire.SearchTools && goja.IsUndefined(text) {
 			text = c.VM.ToValue("")
 		}
-		if !goja.IsString(text) {
-			panic(c.InvalidType(parameter, "of type string", text))
-		}
-		answer := c.decode(c.ask(op, text.String()).Body)
+		answer := c.decode(c.ask(op, c.StringArgument(parameter, text)).Body)
 		object, ok := answer.(*goja.Object)
 		if limit := call.Argument(1); ok && op == wire.DescribeTool {
 			c.parameters(object)
@@ -90,7 +81,7 @@ func (c client) lookup(name, parameter string, op wire.ToolOp) *goja.Object {
 
 // tree makes the object tools. Its own properties are the granted names, so
 // that it can be listed and printed like any other object.
-func (c client) tree() *goja.Object {
+func (c client) tree() goja.Value {
 	t := &tree{client: c, root: c.namespace(""), members: map[string]*goja.Object{}}
 	t.refresh()
 	c.OnResume(t.refresh)
@@ -178,7 +169,7 @@ func (missing) Keys() []string              { return nil }
 
 func (c client) function(name string) *goja.Object {
 	return c.Function(name, 0, func(call goja.FunctionCall) goja.Value {
-		return c.promise(func() wire.Call { return c.encode(name, call.Argument(0)) })
+		return c.promise(func() wire.Call { return c.encode(name, call.Argument(0), call.Argument(1)) })
 	})
 }
 
@@ -208,8 +199,22 @@ func (c client) promise(build func() wire.Call) goja.Value {
 	return promise
 }
 
-func (c client) encode(name string, argument goja.Value) wire.Call {
-	body, err := jsonvalue.Encode(c.VM, argument, c.Job.DataSize)
+// noted keeps a loop of calls from filling the output with notes.
+type noted struct{ once bool }
+
+// encode ignores options that are no object, such as the index that map passes.
+func (c client) encode(name string, argument, options goja.Value) wire.Call {
+	op := wire.CallTool
+	if object, ok := options.(*goja.Object); ok {
+		if raw := object.Get("raw"); raw != nil && raw.ToBoolean() {
+			op = wire.CallToolRaw
+		}
+	}
+	body, loss, err := jsonvalue.Encode(c.VM, argument, c.Job.DataSize, jsonvalue.DrainAll)
+	if state := realm.State[noted](c.Realm); loss != nil && !state.once {
+		state.once = true
+		c.Print(true, loss.Note("in a call of "+name+", argument"))
+	}
 	switch {
 	case errors.Is(err, jsonvalue.ErrTooLarge):
 		return request(wire.CallToolOversized, name)
@@ -218,7 +223,7 @@ func (c client) encode(name string, argument goja.Value) wire.Call {
 	case body == nil && !goja.IsUndefined(argument):
 		panic(c.NewError("TypeError", "ERR_TOOL_ARGUMENTS", name+": the argument has no JSON form"))
 	}
-	message := request(wire.CallTool, name)
+	message := request(op, name)
 	message.Body = body
 	return message
 }

@@ -1,2 +1,0 @@
-// Package doccheck holds only tests, which keep the manual true to the code.
-package doccheck

@@ -1,0 +1,56 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"testing"
+)
+
+var errFull = errors.New("full")
+
+// A smallStore takes one entry, and no more.
+type smallStore struct{ File }
+
+func (s *smallStore) Append(ctx context.Context, index int, entry []byte) error {
+	if index > 0 {
+		return errFull
+	}
+	return s.File.Append(ctx, index, entry)
+}
+
+// Deliver raises its count and then commits. Between the two, another goroutine may take the
+// count into an entry of its own, and then break the journal or close it.
+func TestOutputIsDeliveredIfAnotherEntryCountedIt(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		counted int // console records, in the other goroutine's entry
+		closes  bool
+		want    error
+	}{
+		{"counted", 1, false, nil},
+		{"not counted", 0, false, errFull},
+		{"closed", 1, true, errClosed},
+	} {
+		store := &smallStore{File{Path: filepath.Join(t.TempDir(), "journal")}}
+		a := Begin(t.Context(), Config{Store: store, Stop: func(error) {}}, new(Record), Start{})
+		// Deliver calls this once it knows what is fresh, so it can play the other goroutine.
+		a.impatient = func() <-chan struct{} {
+			a.delivered[Console] = c.counted
+			if c.closes {
+				if err := a.Close(t.Context(), "timeout", 0, 0, nil); err != nil {
+					t.Fatal(err)
+				}
+			} else if _, err := a.Deliver(Stdout, 1); err != nil {
+				t.Fatal(err)
+			}
+			return nil
+		}
+		if fresh, err := a.Deliver(Console, 1); fresh != 1 || !errors.Is(err, c.want) {
+			t.Errorf("%s: got %d, %v; want 1, %v", c.name, fresh, err, c.want)
+		}
+		if record, err := Read(t.Context(), store, 1<<20); err != nil || record.Delivered[Console] != c.counted {
+			t.Errorf("%s: the journal is %+v, %v", c.name, record, err)
+		}
+	}
+}

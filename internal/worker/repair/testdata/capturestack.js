@@ -1,0 +1,3 @@
+const holder = {};
+Error.captureStackTrace(holder);
+console.log(typeof holder.stack, Error.stackTraceLimit);

@@ -1,0 +1,2 @@
+class Report { constructor() { this.stack = new Error("x").stack; } }
+console.log(new Report().stack.includes("at new Report "));

@@ -1,0 +1,1 @@
+try { undefined.size; } catch ({ message }) { console.log(message); }

@@ -1,0 +1,1 @@
+console.log([async () => {}, function* () {}].map((f) => Object.getPrototypeOf(f.constructor) === Function).join());

@@ -1,0 +1,1 @@
+try { [].reduce((a, b) => a + b); } catch (e) { console.log(e.message); }

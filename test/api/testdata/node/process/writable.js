@@ -1,0 +1,21 @@
+const { stdout, stderr } = process;
+const write = stdout.write.bind(stdout);
+write("before\n");
+console.log(stdout.isTTY, stdout.columns, stdout.fd, stderr.fd);
+const { Readable, Writable } = require("node:stream");
+const { pipeline } = require("node:stream/promises");
+const { once } = require("node:events");
+console.log(stderr instanceof Writable, stdout.writable, stdout instanceof Writable, stdout instanceof require("node:events"));
+(async () => {
+  stdout.cork();
+  write("corked\n");
+  const held = [stdout.writableCorked, stdout.writableLength];
+  stdout.uncork();
+  console.log(held);
+  const source = Readable.from(["pi", "ped\n"]);
+  source.pipe(stdout);
+  await once(source, "end");
+  await pipeline(Readable.from(["pipe", "line\n"]), stdout, { end: false });
+  await new Promise((resolve) => write("6865780a", "hex", resolve));
+  await pipeline(Readable.from(["last\n"]), stdout);
+})();
