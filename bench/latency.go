@@ -47,14 +47,14 @@ func (b *bench) withSpare(cfg sandbox.Config, ours, theirs func() script, pause 
 }
 
 func (b *bench) lodash() []string {
-	source, err := os.ReadFile("../examples/libraries/dist/lodash.js")
+	source, err := os.ReadFile("../examples/libraries/node_modules/lodash/lodash.js")
 	if err != nil {
-		log.Fatalf("%v; run `npm install && npm run bundle` in examples/libraries", err)
+		log.Fatalf("%v; run `npm install` in examples/libraries", err)
 	}
-	check(os.WriteFile(b.lodashBundle, source, 0o600))
+	check(os.WriteFile(b.lodashFile, source, 0o600))
 	return b.withSpare(sandbox.Config{Modules: map[string]string{"lodash": string(source)}},
 		func() script { return withLodash("lodash") },
-		func() script { return withLodash("file://" + b.lodashBundle) }, 200*time.Millisecond)
+		func() script { return withLodash("file://" + b.lodashFile) }, 200*time.Millisecond)
 }
 
 func (b *bench) cold() []string {

@@ -1,7 +1,7 @@
 // Bench measures the sandbox beside Deno, Node, bare goja and QuickJS, and prints
 // the tables of docs/performance.md. It checks every script's value.
 //
-// It needs Linux, deno and node on PATH, and the bundles of examples/libraries.
+// It needs Linux, deno and node on PATH, and the packages of examples/libraries.
 // In this folder:
 //
 //	go run . [-only REGEXP] [-rounds 10]
@@ -13,18 +13,19 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"slices"
 )
 
 // A bench is one sitting. Its measurements take turns in rounds, so that a change
 // in the machine's speed falls on all of them alike.
 type bench struct {
-	rounds       int
-	only         *regexp.Regexp
-	deno, node   command
-	goja, quick  *peer
-	dir          string // for temporary files
-	peerProgram  string
-	lodashBundle string
+	rounds      int
+	only        *regexp.Regexp
+	deno, node  command
+	goja, quick *peer
+	dir         string // for temporary files
+	peerProgram string
+	lodashFile  string
 }
 
 func main() {
@@ -45,7 +46,7 @@ func main() {
 	b := &bench{rounds: *rounds, only: pattern, dir: dir}
 	b.startPeers(dir)
 	fmt.Println(b.machine())
-	b.print("Measure | sandbox | Peer | Ratio | Others", append(b.latencyRows(), b.throughputRows()...))
+	b.print("Measure | sandbox | Peer | Ratio | Others", slices.Concat(b.latencyRows(), b.throughputRows(), b.linkingRows(), b.pluginRows(), b.journalRows(), b.zlibRows(), b.cryptoRows(), b.linesRows(), b.capacityRows()))
 	b.print("Workload | sandbox | Bare goja | QuickJS | Deno, started once", b.computeRows())
 	b.print("Grows tenfold | From | Time | Memory", b.scaleRows())
 	b.print("Preset | Input | Wall time | Peak memory", b.presetRows())

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -14,12 +13,8 @@ import (
 
 // idleWorker measures a spare of this executable, and one of a separate worker.
 func (b *bench) idleWorker() []string {
-	separate := filepath.Join(b.dir, "worker")
-	build := exec.Command("go", "build", "-o", separate, "./examples/worker")
-	build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	check(build.Run())
 	resident, own := idleSpare(nil)
-	separateResident, _ := idleSpare([]string{separate})
+	separateResident, _ := idleSpare([]string{b.separateWorker()})
 	return []string{
 		megabytes(resident), "", "",
 		megabytes(own) + " is its own; the rest is the executable, shared. A separate static worker: " + megabytes(separateResident),

@@ -14,13 +14,10 @@ import (
 )
 
 func (b *bench) startPeers(dir string) {
-	b.deno = command{"deno", []string{"eval", "--no-config", "--ext=js"}, []string{"eval", "--no-config", "--ext=ts"}, dir}
-	b.node = command{"node", []string{"--input-type=module", "-e"}, []string{"--input-type=module-typescript", "-e"}, dir}
+	b.deno = command{"deno", []string{"eval", "--no-config", "--ext=js"}, []string{"eval", "--no-config", "--ext=ts"}, dir, ""}
+	b.node = command{"node", []string{"--input-type=module", "-e"}, []string{"--input-type=module-typescript", "-e"}, dir, ""}
 	// QuickJS is kept out of this executable, where its init would slow each worker's start.
-	b.peerProgram, b.lodashBundle = filepath.Join(dir, "inprocess"), filepath.Join(dir, "lodash.cjs")
-	build := exec.Command("go", "build", "-o", b.peerProgram, "./inprocess")
-	build.Stderr = os.Stderr
-	check(build.Run())
+	b.peerProgram, b.lodashFile = b.build(".", "./inprocess"), filepath.Join(dir, "lodash.cjs")
 	b.goja, b.quick = b.startPeer("goja", 1), b.startPeer("quickjs", 1)
 }
 
@@ -38,7 +35,7 @@ func versionIn(text []byte) []byte { return regexp.MustCompile(`\d+\.\d+`).Find(
 type command struct {
 	name                   string
 	javaScript, typeScript []string
-	cache                  string
+	cache, dir             string
 }
 
 func (c command) version() []byte {
@@ -50,6 +47,7 @@ func (c command) version() []byte {
 func (c command) output(args []string, source string) (string, time.Duration) {
 	cmd := exec.Command(c.name, append(args[:len(args):len(args)], source)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "NO_COLOR=1", "DENO_NO_UPDATE_CHECK=1", "DENO_DIR="+c.cache), os.Stderr
+	cmd.Dir = c.dir
 	began := time.Now()
 	out, err := cmd.Output()
 	took := time.Since(began)

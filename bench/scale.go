@@ -52,6 +52,14 @@ func (b *bench) scaleRows() []row {
 		b.scale("output", 2_000, "lines", counted(`for (; n < count; n++) console.log("line", n, {of: count});`)),
 		b.scale("timers", 5_000, "timers", timers),
 		b.scale("many timers", 20_000, "timers", timers), // both sizes make the collector run
+		b.scale("shift", 20_000, "items", counted(`const q = Array(count).fill(1); while (q.length) n += q.shift();`)),
+		b.scale("unshift", 20_000, "items", counted(`const q = []; while (n < count) n = q.unshift(n);`)),
+		b.scale("splice", 50_000, "items", counted(`const q = Array(count).fill(1); while (q.length) n += q.splice(0, 10).length;`)),
+		b.scale("appending by template", 30_000, "lines", counted("let s = ''; for (; n < count; n++) s = `${s}row ${n}\\n`; s.at(-1);")),
+		b.scale("slicing text", 8_000, "lines", counted(`for (let s = "Größe café 東京\n".repeat(count); s; n++) s = s.slice(s.indexOf("\n") + 1);`)),
+		b.scale("numeric keys", 20_000, "keys", counted(`const o = {}; for (let i = 0; i < count; i++) o[i * 7919 % 1000003] = i; n = Object.keys(o).length;`)),
+		b.scale("delete", 20_000, "keys", counted(`const o = {}; for (let i = 0; i < count; i++) o["k" + i] = i; while (n < count) delete o["k" + n++];`)),
+		b.scale("waiting promises", 3_000, "promises", counted(`await Promise.all(Array.from({length: count}, async () => { await null; n++ }));`)),
 		b.scale("tool calls", 1_000, "calls", counted(`await Promise.all(Array.from({length: count}, (_, i) => tools.echo({i}).then(() => n++)));`)),
 	}
 }

@@ -61,10 +61,6 @@ func (b *bench) program() []string {
 	defer sb.Close()
 	program, err := sb.Compile(context.Background(), source)
 	check(err)
-	type item struct {
-		Price int64 `json:"price"`
-		Count int64 `json:"count"`
-	}
 	var ours sample
 	s := b.compare(batch(inputs, &ours, func(i int64) {
 		res, err := program.Run(context.Background(), sandbox.WithInput(item{i, 2}))
