@@ -36,7 +36,7 @@ spec:
             - --http=0.0.0.0:8080
             - --token-file=/run/secrets/sandbox/tokens
             - --max-concurrent=4
-            - --max-memory=512MiB
+            - --max-memory=512MiB # half of the limit: on cgroup v2, one OOM kill takes the whole container
             - --drain-delay=10s # for the Service to stop sending requests here
             - --drain-timeout=20s
           ports:
