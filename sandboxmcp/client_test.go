@@ -251,3 +251,12 @@ func TestInvalidUpstreams(t *testing.T) {
 		wantText(t, err.Error(), want)
 	}
 }
+
+func TestTheSecretsOfAURLAreHiddenAsWrittenAndDecoded(t *testing.T) {
+	u := Upstream{URL: "https://someone-here:s3cret%2fpassword@mcp.example/?a=s3cret%2fvalue&b=s3cret;value&c=s3cret-last#top"}
+	for _, echo := range strings.Fields("someone-here s3cret%2fpassword s3cret/password s3cret%2fvalue s3cret/value s3cret;value s3cret-last") {
+		if got := u.conceal("bad " + echo); got != "bad [hidden]" {
+			t.Errorf("%s gave %q", echo, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sandbox/sandbox/internal/host/redact"
 	"github.com/sandbox/sandbox/internal/plaintext"
+	"github.com/sandbox/sandbox/internal/secureurl"
 )
 
 // minConcealed spares short values, which are no secrets and occur by chance.
@@ -17,15 +18,11 @@ const minConcealed = 8
 // conceal removes u's Secrets and its URL, header and Env values from the text of an error, which
 // net/http and servers both repeat.
 func (u Upstream) conceal(text string) string {
-	secrets := slices.AppendSeq(slices.Clone(u.Secrets), maps.Values(u.Env))
+	secrets := slices.AppendSeq(slices.Concat(u.Secrets, secureurl.Secrets(u.URL)), maps.Values(u.Env))
 	if p, err := url.Parse(u.URL); err == nil {
-		password, _ := p.User.Password()
-		secrets = append(secrets, u.URL, p.String(), p.RawQuery, password)
+		secrets = append(secrets, u.URL, p.String(), p.RawQuery)
 		if p.User != nil {
 			secrets = append(secrets, p.User.Username(), p.Host+p.RequestURI())
-		}
-		for _, values := range p.Query() {
-			secrets = append(secrets, values...)
 		}
 	}
 	for _, values := range u.Header {

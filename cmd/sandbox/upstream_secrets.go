@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/sandbox/sandbox/internal/host/redact"
+	"github.com/sandbox/sandbox/internal/secureurl"
 	"github.com/sandbox/sandbox/sandboxmcp"
 )
 
@@ -48,9 +48,9 @@ func secretsOf(u sandboxmcp.Upstream) (secrets []string) {
 // suspectsOf returns what may be a credential in u's arguments and URLs, into which variables have put filled.
 // These are guesses, so they are hidden in logs and errors, and not in results, which they could spoil.
 func suspectsOf(u sandboxmcp.Upstream, filled []string) []string {
-	suspects := slices.Concat(filled, urlSecrets(u.URL))
+	suspects := slices.Concat(filled, secureurl.Secrets(u.URL))
 	for i, word := range u.Command {
-		suspects = append(suspects, urlSecrets(word)...)
+		suspects = append(suspects, secureurl.Secrets(word)...)
 		if at := strings.IndexAny(word, "=:"); at >= 0 { // --key=VALUE, KEY=VALUE or a header
 			if namesSecret(word[:at]) {
 				suspects = append(suspects, withToken(strings.TrimSpace(word[at+1:]))...)
@@ -60,34 +60,11 @@ func suspectsOf(u sandboxmcp.Upstream, filled []string) []string {
 		}
 	}
 	for _, value := range u.Env {
-		suspects = append(suspects, urlSecrets(value)...)
+		suspects = append(suspects, secureurl.Secrets(value)...)
 	}
 	// An error is of little use without the file or the host that it is about.
 	return slices.DeleteFunc(redactable(suspects), func(value string) bool {
 		p, err := url.Parse(u.URL)
 		return exists(value) || err == nil && strings.Contains(p.Host, value)
 	})
-}
-
-// urlSecrets returns the password and the query's values of a URL in text, as written and decoded.
-// url.Parse refuses much that database drivers take, such as a list of hosts or a # in a password.
-func urlSecrets(text string) (secrets []string) {
-	_, rest, isURL := strings.Cut(text, "://")
-	if !isURL {
-		return nil
-	}
-	add := func(value string, unescape func(string) (string, error)) {
-		decoded, _ := unescape(value) // which is empty if there is no such form
-		secrets = append(secrets, value, decoded)
-	}
-	rest, query, _ := strings.Cut(rest, "?")
-	if at := strings.LastIndex(rest, "@"); at >= 0 {
-		user, password, _ := strings.Cut(rest[:at], ":")
-		add(cmp.Or(password, user), url.PathUnescape) // a name alone is a token
-	}
-	for pair := range strings.SplitSeq(query, "&") {
-		_, value, _ := strings.Cut(pair, "=")
-		add(value, url.QueryUnescape)
-	}
-	return secrets
 }
