@@ -12,6 +12,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sandbox/sandbox/internal/host/broker"
@@ -68,7 +69,7 @@ func (r *run) openJournal(ctx context.Context) (finished bool, _ *Error) {
 // start describes the run, but for its input.
 func (r *run) start() journal.Start {
 	s := journal.Start{Dir: r.job.Dir, TempDir: r.job.TempDir, ClockStep: r.limits.ClockStep}
-	s.Program = journal.Program{Code: r.code, Extension: r.extension, Project: r.project != nil, Entry: r.job.Entry, Export: r.export, PII: r.policy.pii}
+	s.Program = journal.Program{Code: r.code, Extension: strings.ToValidUTF8(r.extension, "?"), Project: r.project != nil, Entry: r.job.Entry, Export: r.export, PII: r.policy.pii}
 	for _, arg := range r.args {
 		s.Args = append(s.Args, []byte(arg))
 	}

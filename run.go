@@ -116,7 +116,7 @@ func (r *run) do(ctx context.Context, opts []RunOption) (*Result, error) {
 	if err == nil {
 		err = r.lender.inTurn(ctx, r, r.execute)
 	}
-	r.finishStreaming(ctx)
+	r.finishStreaming(ctx, err)
 	r.policy.redactError(&r.result, err)
 	err = r.closeJournal(ctx, err)
 	r.result.Usage.HostCPU = r.account.Used()
@@ -326,13 +326,19 @@ func (r *run) record(ctx context.Context, end bool) {
 	if r.console == nil {
 		return
 	}
-	for _, next := range r.printed.Records(end) {
+	var records []slog.Record
+	_ = share.Do(ctx, func(*share.Shift) { // there are two at most
+		for _, next := range r.printed.Records(end) {
+			at := checkPosition(r.code, next.Position)
+			record := slog.NewRecord(time.Now(), min(max(next.Level, slog.LevelDebug), slog.LevelError), next.Text, 0)
+			record.AddAttrs(slog.String("run_id", r.trail.ID), r.trail.logText("file", at.File), slog.Int("line", at.Line), slog.Int("column", at.Column))
+			records = append(records, record)
+		}
+	})
+	for _, record := range records {
 		if r.records == nil {
 			r.records = output.NewConsole(r.trail.ctx, r.consoleOnce())
 		}
-		at := checkPosition(r.code, next.Position)
-		record := slog.NewRecord(time.Now(), min(max(next.Level, slog.LevelDebug), slog.LevelError), next.Text, 0)
-		record.AddAttrs(slog.String("run_id", r.trail.ID), r.trail.logText("file", at.File), slog.Int("line", at.Line), slog.Int("column", at.Column))
 		r.records.Send(ctx, record)
 	}
 }
@@ -393,7 +399,7 @@ func (r *run) open(service wire.Service) broker.Service {
 	}
 	switch service {
 	case wire.Files:
-		return r.policy.files.Open(files.Limits{FileOps: l.FileOps, DataSize: l.DataSize, DiskWrite: l.DiskWrite, ClockStep: l.ClockStep, Streamed: r.streamed}, report)
+		return r.policy.files.At(r.job.Dir).Open(files.Limits{FileOps: l.FileOps, DataSize: l.DataSize, DiskWrite: l.DiskWrite, ClockStep: l.ClockStep, Streamed: r.streamed}, report)
 	case wire.Stdin:
 		return &stdin.Service{Reader: r.stdin, Streamed: r.streamed, Report: report}
 	case wire.Sources:
@@ -456,14 +462,15 @@ func (r *run) closeServices() {
 }
 
 // finishStreaming gives the caller's writers and handler what is left of the run's time.
-func (r *run) finishStreaming(ctx context.Context) {
+func (r *run) finishStreaming(ctx context.Context, err *Error) {
 	if r.printed == nil || r.relay == nil && r.console == nil {
 		return
 	}
 	waiting, cancel := context.WithTimeout(context.Background(), max(r.limits.Timeout-r.result.Usage.Wall, grace))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
-	if r.record(waiting, true); r.relay != nil {
+	last := r.attempt == nil || r.replay || finishes(err) // or the next attempt ends an unfinished line
+	if r.record(waiting, last); r.relay != nil {
 		r.relay.Close(waiting)
 	}
 	if r.records != nil {

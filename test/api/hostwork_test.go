@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -192,6 +193,17 @@ func TestHostCPULeavesOutWaiting(t *testing.T) {
 	sb := open(t, cfg)
 	if u := wantValue(t, sb, "await tools.wait()", "1").Usage; u.HostCPU <= 0 || u.HostCPU > u.Wall-waited || sb.Stats().HostCPU != u.HostCPU {
 		t.Errorf("%+v, after waiting %v; Stats has %v", u, waited, sb.Stats().HostCPU)
+	}
+}
+
+// Each record has its file's name, which is redacted, so a short line can cost as much as a long one.
+func TestConsoleRecordsAreTheHostsWork(t *testing.T) {
+	cfg := roomy()
+	cfg.Redaction.Patterns = []*regexp.Regexp{regexp.MustCompile(`\w{1,50}!`)}
+	name := strings.Repeat(strings.Repeat("x", 250)+"/", 15) + "index.js"
+	sb, project := open(t, cfg), sandbox.Project{FS: tree(name, `for (let i = 0; i < 10; i++) console.log()`), Entry: name}
+	if res, err := sb.RunProject(t.Context(), project, sandbox.WithConsole(new(consoleLines))); err != nil || res.Usage.HostCPU < res.Usage.Wall/50 {
+		t.Errorf("%v; %+v", err, res.Usage)
 	}
 }
 

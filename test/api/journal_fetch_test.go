@@ -81,6 +81,13 @@ func TestFetchInADurableRun(t *testing.T) {
 			}
 		}
 	}
+
+	const cancels = `const {body} = await fetch(input); await tools.wait(); await body.cancel(); 1`
+	j, input := sandbox.WithJournal(new(memoryJournal)), sandbox.WithInput(server.URL)
+	waits = true
+	wantError(t, sb, cancels, sandbox.ErrSuspended, input, j)
+	waits = false
+	wantValue(t, sb, cancels, "1", input, j)
 }
 
 var recordSample = flag.String("record-journal", "", "write a sample of today's journal format to this new `file`")

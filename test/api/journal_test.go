@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -448,5 +449,80 @@ func TestAFinishedJournalIsRedactedByTodaysRules(t *testing.T) {
 	res := wantValue(t, open(t, cfg), code, `"[REDACTED]"`, j)
 	if all := fmt.Sprintf("%s %s %s", res.Stdout, res.Attachments, res.Denials); len(res.Denials) != 1 || strings.Contains(all, "hunter22") {
 		t.Error(all)
+	}
+}
+
+func TestAResumedRunKeepsItsWorkingDirectory(t *testing.T) {
+	dir, other := durableDir(t), t.TempDir()
+	cfg, j := durableConfig(dir), new(memoryJournal)
+	cfg.Approve = func(context.Context, sandbox.ToolCall) error { return sandbox.ErrSuspended }
+	const code = `const fs = require("fs"); fs.existsSync("log"); await tools.put([1, 2]); fs.writeFileSync("note", "x"); [process.cwd(), fs.realpathSync("note")]`
+	wantError(t, open(t, cfg), code, sandbox.ErrSuspended, sandbox.WithJournal(j))
+	withdrawn := &memoryJournal{entries: j.snapshot()}
+	cfg.Approve, cfg.FS.Mounts = nil, slices.Insert(cfg.FS.Mounts, 0, sandbox.Mount{Path: "/other", Dir: other, Writable: true})
+	wantValue(t, open(t, cfg), code, `["/out","/out/note"]`, sandbox.WithJournal(j))
+	cfg.FS.Mounts = cfg.FS.Mounts[:1]
+	wantError(t, open(t, cfg), code, sandbox.ErrDenied, sandbox.WithJournal(withdrawn))
+	if strays, _ := filepath.Glob(filepath.Join(other, "*")); strays != nil {
+		t.Errorf("the run wrote %v", strays)
+	}
+	_, e := wantError(t, open(t, roomy()), `require("fs").existsSync("source")`, sandbox.ErrDiverged, sandbox.WithReplay(j))
+	if !strings.Contains(e.Message, "exists /out/source") {
+		t.Error(e)
+	}
+}
+
+func TestALineThatSpansAttemptsIsOneRecord(t *testing.T) {
+	var w world
+	cfg, j, records := w.config(t), sandbox.WithJournal(new(memoryJournal)), new(consoleLines)
+	cfg.Approve = func(context.Context, sandbox.ToolCall) error { return sandbox.ErrSuspended }
+	const code = `process.stdout.write("paying... "); await tools.charge(1); process.stdout.write("done\n"); process.stdout.write("bye"); 1`
+	wantError(t, open(t, cfg), code, sandbox.ErrSuspended, j, sandbox.WithConsole(records))
+	cfg.Approve = nil
+	wantValue(t, open(t, cfg), code, "1", j, sandbox.WithConsole(records))
+	if len(records.lines) != 2 || !strings.Contains(records.lines[0], `"paying... done"`) || !strings.Contains(records.lines[1], `"bye"`) {
+		t.Errorf("%q", records.lines)
+	}
+}
+
+func TestAFullJournalWaitsForCallsInFlight(t *testing.T) {
+	large := `"` + strings.Repeat("x", 5000) + `"`
+	charging, printed := make(chan struct{}), make(chan struct{})
+	w := world{during: func(ctx context.Context, call string) error {
+		if call != "charge1" {
+			<-charging
+			return nil
+		}
+		close(charging)
+		select {
+		case <-printed:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	}}
+	sb, j := open(t, w.config(t)), new(memoryJournal)
+	code := `const first = tools.charge(1); await tools.get(` + large + `); const next = tools.charge(2); await 0; console.log("full"); [await first, await next]`
+	_, e := wantError(t, sb, code, sandbox.ErrLimit, sandbox.WithJournal(j), sandbox.WithLimits(sandbox.Limits{JournalSize: 10_000}), sandbox.WithOutput(closingWriter(printed), nil))
+	if e.Limit != "JournalSize" {
+		t.Error(e)
+	}
+	w.mu.Lock()
+	if slices.Contains(w.calls, "charge2") {
+		t.Error("a call was started past the limit")
+	}
+	w.mu.Unlock()
+	wantValue(t, sb, code, "[1,2]", sandbox.WithJournal(j))
+	wantValue(t, sb, code, "[1,2]", sandbox.WithReplay(j))
+}
+
+// A closingWriter is closed by its one write.
+type closingWriter chan struct{}
+
+func (c closingWriter) Write(p []byte) (int, error) { close(c); return len(p), nil }
+
+func TestAFileNameThatIsNotUTF8Resumes(t *testing.T) {
+	sb, j := open(t, roomy()), sandbox.WithJournal(new(memoryJournal))
+	for range 2 {
+		wantValue(t, sb, "1", "1", j, sandbox.WithFileName("menu.caf\xe9"))
 	}
 }

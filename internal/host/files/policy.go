@@ -52,6 +52,7 @@ type Access struct {
 // A Policy is a checked Config. It never changes, and holds nothing open.
 type Policy struct {
 	mounts   []Mount
+	dir      string // WorkingDir, if At has set it
 	deny     []glob
 	maxDepth int
 	follow   bool
@@ -132,10 +133,17 @@ func existingDir(dir string) (string, error) {
 
 // WorkingDir is what relative paths start from.
 func (p *Policy) WorkingDir() string {
-	if len(p.mounts) == 0 {
-		return "/"
+	if p.dir != "" || len(p.mounts) == 0 {
+		return cmp.Or(p.dir, "/")
 	}
 	return p.mounts[0].Path
+}
+
+// At returns p with dir as its working directory. That grants nothing: dir may be in no mount.
+func (p *Policy) At(dir string) *Policy {
+	at := *p
+	at.dir = dir
+	return &at
 }
 
 // TempDir is the path of the first scratch mount, or "".

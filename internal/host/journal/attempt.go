@@ -28,6 +28,8 @@ const (
 	maxShown = 512
 	// maxSleep is the longest timer that a script can set.
 	maxSleep = math.MaxInt32 * time.Millisecond
+	// maxExcess bounds what a worker may add to a full journal while calls are in flight.
+	maxExcess = 1 << 20
 )
 
 // Why an Attempt ends a run.
@@ -84,6 +86,8 @@ type Attempt struct {
 	running   int // calls that are being done
 	suspended *Suspended
 	stopped   bool // the worker has said that it will send nothing more
+	full      bool // the journal is over its limit, so no call starts
+	excess    int  // bytes that the worker has added since
 	delivered Delivered
 }
 
@@ -145,19 +149,27 @@ func (a *Attempt) Tape(m *wire.Tape) {
 	a.stopIfStill()
 }
 
-// stopIfStill ends a suspended run once nothing is in flight. a.mu is held.
+// stopIfStill ends a run that is suspended, or whose journal is full, once nothing is in flight. a.mu is held.
 func (a *Attempt) stopIfStill() {
-	if a.suspended != nil && a.stopped && a.running == 0 {
+	switch {
+	case a.running > 0:
+	case a.full:
+		a.Stop(ErrTooLarge)
+	case a.suspended != nil && a.stopped:
 		a.Stop(*a.suspended)
 	}
 }
 
-// fits counts more bytes, and stops the run if the journal is full. The reply to a call that
-// has been made is always recorded, so the journal may end up larger.
+// fits counts more bytes, or stops the run. A full journal goes on recording until the calls in
+// flight are answered, since to cut one off would leave its effect in doubt.
 func (a *Attempt) fits(more int) bool {
 	if a.writer.size.Add(int64(more)) > a.Limit {
-		a.Stop(ErrTooLarge)
-		return false
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.full, a.excess = true, a.excess+more; a.running == 0 || a.excess > maxExcess {
+			a.Stop(ErrTooLarge)
+			return false
+		}
 	}
 	return true
 }
@@ -215,9 +227,12 @@ func (a *Attempt) Call(run context.Context, s broker.Durable, c *wire.Call) (bro
 	case !a.fits(0):
 		return unanswered, nil
 	}
-	task, err := s.Call(c)
-	if err != nil {
-		return nil, err
+	var task broker.Task
+	if !a.full { // which only a method of the Handler sets
+		var err error
+		if task, err = s.Call(c); err != nil {
+			return nil, err
+		}
 	}
 	if old == nil {
 		call := Call{ID: c.ID, Service: c.Service, Sum: sum, Op: a.shown(about.Op), Target: a.shown(about.Target), Handle: about.Handle, Closes: about.Closes}
@@ -225,6 +240,9 @@ func (a *Attempt) Call(run context.Context, s broker.Durable, c *wire.Call) (bro
 			call.Input = a.shown(string(c.Body[:min(len(c.Body), redact.MaxSecret+maxShown)]))
 		}
 		a.writer.note(func(e *Entry) { e.Calls = append(e.Calls, call) })
+	}
+	if a.full {
+		return unanswered, nil
 	}
 	return a.do(run, c.ID, ticket, about, task), nil
 }
@@ -343,6 +361,8 @@ func (a *Attempt) Verdict(ended bool) error {
 	switch {
 	case a.suspended != nil && (!a.Sealed || !ended): // a script that throws leaves calls unanswered
 		return *a.suspended
+	case a.full && !ended:
+		return ErrTooLarge
 	case ended && a.seen < len(a.Calls):
 		return Diverged(fmt.Sprintf("the script ended after %d of the journal's %d calls", a.seen, len(a.Calls)))
 	}
@@ -411,10 +431,14 @@ func (a *Attempt) Close(ctx context.Context, outcome string, stdout, stderr int,
 			a.writer.err = errClosed
 			return nil
 		}
-		return a.writer.commit(func(e *Entry) {
+		err := a.writer.commit(func(e *Entry) {
 			a.noteDelivered(e)
 			e.Delivered[Stdout], e.Delivered[Stderr] = max(e.Delivered[Stdout], stdout), max(e.Delivered[Stderr], stderr)
 			e.Stop, e.End = outcome, end
 		})
+		if errors.Is(err, errClosed) { // another goroutine's entry has taken it
+			return nil
+		}
+		return err
 	})
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
 	"testing"
+
+	"github.com/sandbox/sandbox/internal/wire"
 )
 
 var errFull = errors.New("full")
@@ -52,5 +55,44 @@ func TestOutputIsDeliveredIfAnotherEntryCountedIt(t *testing.T) {
 		if record, err := Read(t.Context(), store, 1<<20); err != nil || record.Delivered[Console] != c.counted {
 			t.Errorf("%s: the journal is %+v, %v", c.name, record, err)
 		}
+	}
+}
+
+// A late reply that waits for the store may take the end of the attempt into its own entry.
+func TestCloseSucceedsIfAnotherEntryTookTheEnd(t *testing.T) {
+	store := &File{Path: filepath.Join(t.TempDir(), "journal")}
+	a := Begin(t.Context(), Config{Store: store, Stop: func(error) {}}, new(Record), Start{})
+	await := func(noted func(*Entry) bool) {
+		for done := false; !done; runtime.Gosched() {
+			a.writer.mu.Lock()
+			done = noted(&a.writer.pending)
+			a.writer.mu.Unlock()
+		}
+	}
+	late, closed := make(chan error, 1), make(chan error)
+	a.writer.appending.Lock()
+	go func() { late <- a.writer.commit(func(e *Entry) { e.Tape = []byte{1} }) }()
+	await(func(e *Entry) bool { return e.Tape != nil })
+	go func() { closed <- a.Close(t.Context(), "timeout", 0, 0, nil) }()
+	await(func(e *Entry) bool { return e.Stop != "" })
+	a.writer.appending.Unlock()
+	if err := <-closed; err != nil {
+		t.Error(err)
+	}
+	<-late
+	if record, err := Read(t.Context(), store, 1<<20); err != nil || len(record.Stops) != 1 {
+		t.Errorf("the journal is %+v, %v", record, err)
+	}
+}
+
+func TestAFullJournalTakesLittleMore(t *testing.T) {
+	var cause error
+	a := Begin(t.Context(), Config{Limit: 1, Stop: func(err error) { cause = err }}, new(Record), Start{})
+	a.count(1)
+	if a.Tape(&wire.Tape{Events: make([]byte, maxExcess)}); cause != nil {
+		t.Errorf("a call in flight was cut off: %v", cause)
+	}
+	if a.Tape(&wire.Tape{Events: []byte{1}}); !errors.Is(cause, ErrTooLarge) || len(a.writer.pending.Tape) != maxExcess {
+		t.Errorf("%v, with %d bytes of tape", cause, len(a.writer.pending.Tape))
 	}
 }
