@@ -44,6 +44,15 @@ func TestProcessTellsNothingOfTheHost(t *testing.T) {
 	wantValue(t, open(t, cfg), `process.cwd()`, `"/data"`)
 }
 
+func TestTheTimeZoneCannotBeChanged(t *testing.T) {
+	cfg := roomy()
+	cfg.Env = map[string]string{"TZ": "Asia/Tokyo"}
+	wantValue(t, open(t, cfg), `["America/New_York", "UTC", "Etc/UTC", undefined, "Asia/Tokyo"].map((zone) => {
+		try { process.env.TZ = zone } catch (e) { return [e.code, process.env.TZ] }
+		return new Date(0).getHours();
+	})`, `[["ERR_NOT_SUPPORTED","Asia/Tokyo"],0,0,0,0]`)
+}
+
 func TestLackingBuiltinsAreNamed(t *testing.T) {
 	sb := open(t, roomy())
 	for code, name := range map[string]string{

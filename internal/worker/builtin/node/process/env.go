@@ -1,8 +1,12 @@
 package process
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/dop251/goja"
 
+	"github.com/sandbox/sandbox/internal/wire"
 	"github.com/sandbox/sandbox/internal/worker/realm"
 )
 
@@ -33,6 +37,25 @@ func (e *environment) Set(name string, v goja.Value) bool {
 	if _, ok := v.(*goja.Symbol); ok {
 		panic(e.r.NewError("TypeError", "", "Cannot convert a Symbol value to a string"))
 	}
-	e.r.Put(e.values, name, e.r.VM.ToValue(v.String()))
+	value := v.String()
+	if name == "TZ" {
+		e.checkZone(value)
+	}
+	e.r.Put(e.values, name, e.r.VM.ToValue(value))
 	return true
+}
+
+// utcNames has "undefined" because that is what putting back an unset TZ assigns.
+var utcNames = []string{"", "undefined", "utc", "utc0", "uct", "gmt", "gmt0", "gmt+0", "gmt-0", "universal", "zulu"}
+
+// checkZone refuses a new TZ other than UTC. In Node it moves every date to that
+// zone. The engine has one zone for the whole process, so the dates would be wrong.
+func (e *environment) checkZone(zone string) {
+	given := slices.ContainsFunc(e.r.Job.Env, func(v wire.Variable) bool { return v.Name == "TZ" && v.Value == zone })
+	if given || slices.Contains(utcNames, strings.TrimPrefix(strings.ToLower(zone), "etc/")) {
+		return
+	}
+	err := e.r.NewError("Error", "ERR_NOT_SUPPORTED", "Changing the time zone with process.env.TZ is not supported in this sandbox")
+	e.r.SetHint(err, "Pass the option timeZone to toLocaleString or Intl.DateTimeFormat.")
+	panic(err)
 }
