@@ -14,6 +14,22 @@ function kindOf(o) {
   return o instanceof Error ? "Error" : "Object";
 }
 
+// Objects that inherit one constructor are of one class, as Object.create(defaults) and {} are.
+function sameClass(a, b) {
+  return getPrototypeOf(a) === getPrototypeOf(b) || (a.constructor !== undefined && !hasOwn(a, "constructor") && a.constructor === b.constructor);
+}
+
+// What tells two instances of a built-in class apart, by its tag. Node has these under symbols, which a loose comparison skips.
+const getters = {
+  __proto__: null,
+  Blob: ["size", "type"],
+  File: ["size", "type", "name", "lastModified"],
+  Event: ["type"],
+  CustomEvent: ["type", "detail"],
+  AbortSignal: ["aborted", "reason"],
+  TextDecoder: ["encoding", "fatal", "ignoreBOM"],
+};
+
 // Objects nested deeper than this all get the same fingerprint.
 const printDepth = 6;
 
@@ -30,7 +46,7 @@ class Comparison {
     if (a === b) return a !== 0 || this.loose || is(a, b);
     if (typeof a !== "object" || a === null) return (a !== a && b !== b) || (this.loose && !isObject(b) && a == b);
     if (typeof b !== "object" || b === null) return false;
-    if (this.prototypes && getPrototypeOf(a) !== getPrototypeOf(b)) return false;
+    if (this.prototypes && !sameClass(a, b)) return false;
     const kind = kindOf(a), { openLeft, openRight } = this;
     if (kind !== kindOf(b) || (a[Symbol.toStringTag] !== b[Symbol.toStringTag] && toString.call(a) !== toString.call(b))) return false;
     // A cycle on one side must close where the other's does.
@@ -64,7 +80,7 @@ class Comparison {
   // contents compares what an object holds besides its named properties.
   contents(a, b, kind) {
     switch (kind) {
-      case "Object": return a[Symbol.toStringTag] !== "URL" || a.href === b.href;
+      case "Object": return this.instances(a, b);
       case "Array": return this.partial ? this.subsequence(Object.values(a.slice()), Object.values(b.slice())) && a.length >= b.length : this.elements(a, b);
       case "Date": return is(timeOf(a), timeOf(b));
       case "RegExp": return a.source === b.source && a.flags === b.flags && a.lastIndex === b.lastIndex;
@@ -85,6 +101,16 @@ class Comparison {
       case "WeakMap": case "WeakSet": case "Promise": return false;
     }
     return true;
+  }
+
+  instances(a, b) {
+    const tag = a[Symbol.toStringTag], same = (name) => this.equal(a[name], b[name]);
+    if (typeof tag !== "string") return true;
+    if (tag === "URL") return a.href === b.href;
+    if (tag === "KeyObject" || tag === "CryptoKey") {
+      return library("crypto").keys.sameKey(a, b) && ["algorithm", "extractable", "usages"].every(same);
+    }
+    return this.loose || !getters[tag] || getters[tag].every(same);
   }
 
   elements(a, b) {

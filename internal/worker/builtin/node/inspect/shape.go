@@ -84,11 +84,17 @@ func (p *printer) shapeOf(o *goja.Object, level int) shape {
 	case p.isError(o):
 		s.fallback = "Error"
 		s.base = p.errorText(&s, o, level)
+	case s.tag == "URL" && !p.tooDeep(level) && p.isURL(o):
+		s.base = o.Get("href").String()
 	default:
 		p.opaque(&s, o, level)
 		s.open = s.title(s.fallback, "") + " {"
 	}
 	return s
+}
+
+func (p *printer) isURL(o *goja.Object) bool {
+	return p.r.Loaded("url") && p.r.Call(p.r.Library("url").Get("isURL"), goja.Undefined(), o).ToBoolean()
 }
 
 // qualify puts the title before the text of a date or a regular expression, unless it would say nothing.

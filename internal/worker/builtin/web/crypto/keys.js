@@ -24,10 +24,8 @@ class KeyObject {
   }
   get type() { return typeOf(this.#material); }
   equals(other) {
-    const [a, b] = [this.#material, own(other)];
-    if (!b) throw invalidType("otherKeyObject", "an instance of KeyObject", other);
-    if (typeOf(a) !== typeOf(b)) return false;
-    return native.isBytes(a) ? a.length === b.length && native.timingSafeEqual(a, b) : native.sameKey(a, b);
+    if (!own(other)) throw invalidType("otherKeyObject", "an instance of KeyObject", other);
+    return sameKey(this, other);
   }
   toCryptoKey(algorithm, extractable, usages) {
     const { webAlgorithms, webKeys } = library("crypto");
@@ -63,6 +61,14 @@ const wrap = (material) => new classes[typeOf(material)](inside, material);
 
 function materialOf(key) {
   return own(key) ?? (key?.[Symbol.toStringTag] === "CryptoKey" ? library("crypto").cryptoKeys.find(key)?.material : undefined);
+}
+
+// sameKey compares the material of KeyObjects or CryptoKeys. Other values have none, and so the same.
+function sameKey(one, other) {
+  const a = materialOf(one), b = materialOf(other);
+  if (!a || !b) return a === b;
+  if (typeOf(a) !== typeOf(b)) return false;
+  return native.isBytes(a) ? a.length === b.length && native.timingSafeEqual(a, b) : native.sameKey(a, b);
 }
 
 // Checks the options for writing a public or a private key, and gives the function that does so.
@@ -121,7 +127,7 @@ function curveOf(name) {
 }
 
 exports.keys = {
-  KeyObject, wrap, encoder, keyOf, secretOf, curveOf, pointAs,
+  KeyObject, wrap, encoder, keyOf, secretOf, curveOf, pointAs, sameKey,
   createSecretKey: (key, encoding) => wrap(bytes("key", key, encoding, `an instance of ${anyBytes}`)),
   createPublicKey(key) {
     const material = materialOf(key) ?? materialOf(key?.key);
