@@ -100,7 +100,7 @@ func fsKeep(t *testing.T, root string) {
 }
 
 func TestFilesBehaveAsInNode(t *testing.T) {
-	for _, script := range []string{"node", "descriptors", "streams"} {
+	for _, script := range []string{"node", "descriptors", "streams", "cp"} {
 		for name, m := range map[string]sandbox.Mount{
 			"dir":     {Path: "/work/here", Dir: t.TempDir(), Writable: true},
 			"scratch": {Path: "/tmp", Scratch: true},

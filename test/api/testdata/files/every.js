@@ -18,6 +18,8 @@ const operations = {
   renameTo: (p) => fs.renameSync(ok, p),
   copyFrom: (p) => fs.copyFileSync(p, spare),
   copyTo: (p) => fs.copyFileSync(ok, p),
+  cpFrom: (p) => fs.cpSync(p, spare, { recursive: true }),
+  cpTo: (p) => fs.cpSync(ok, p),
   mkdtemp: (p) => fs.mkdtempSync(`${p}/`),
   glob: (p) => fs.globSync("*", { cwd: p }),
 };

@@ -26,6 +26,7 @@ var (
 		"handles":                realm.Embedded(sources, "filehandle.js", "fs/filehandle"),
 		"ReadStream WriteStream": realm.Embedded(sources, "streams.js", "fs/streams"),
 		"globs":                  realm.Embedded(sources, "glob.js", "fs/glob"),
+		"copies":                 realm.Embedded(sources, "cp.js", "fs/cp"),
 	}
 )
 

@@ -308,6 +308,27 @@ function start(request, resolve, reject) {
   });
 }
 
+// sendAll and startAll run a generator that yields requests, and give its value. In place of
+// a request it may yield { wait }, to be given what a script's function returned or promised.
+function sendAll(steps) {
+  let step = steps.next();
+  while (!step.done) {
+    const request = step.value, waits = Object.hasOwn(request, "wait");
+    if (waits && request.wait instanceof Promise) throw native.error("TypeError", "ERR_INVALID_RETURN_VALUE", "A synchronous call cannot wait for a promise");
+    step = steps.next(waits ? request.wait : send(request));
+  }
+  return step.value;
+}
+
+async function startAll(steps) {
+  let step = steps.next();
+  while (!step.done) {
+    const request = step.value;
+    step = steps.next(await (Object.hasOwn(request, "wait") ? request.wait : new Promise((done, fail) => start(request, done, fail))));
+  }
+  return step.value;
+}
+
 const promises = { constants };
 const fs = { constants, promises, Stats, Dirent };
 
@@ -345,6 +366,8 @@ define(promises, "open", (path, flags, mode) => part("handles").open(path, flags
 define(fs, "glob", (...args) => part("globs").glob(...args));
 define(fs, "globSync", (pattern, options) => part("globs").globSync(pattern, options));
 define(promises, "glob", (pattern, options) => part("globs").iterate(pattern, options));
+for (const form of ["cp", "cpSync"]) define(fs, form, (...args) => part("copies")[form](...args));
+define(promises, "cp", (from, to, options) => part("copies").promise(from, to, options));
 for (const name of ["ReadStream", "WriteStream"]) {
   let replacement;
   Object.defineProperty(fs, name, { enumerable: true, configurable: true, get: () => replacement ?? part(name), set: (value) => (replacement = value) });
@@ -382,7 +405,6 @@ fs.exists[promisified] = (path) => new Promise((resolve) => fs.exists(path, reso
 const absentFamilies = [
   ["; write the part to keep with writeFile", "truncate ftruncate"],
   ["; use readdir", "opendir"],
-  ["; use mkdir and copyFile", "cp"],
   ["", "link symlink readlink chmod fchmod chown fchown lchown utimes futimes lutimes statfs"],
 ];
 for (const [instead, names] of absentFamilies) {
@@ -402,8 +424,8 @@ for (const [module, name] of [[fs, "watch"], [fs, "watchFile"], [fs, "unwatchFil
 }
 
 const core = {
-  ...{ Stats, Dirent, DIRECTORY, constants, promises, buffer, unsupported, send, start, later, descriptorOf, isChunked },
-  ...{ toPath, toOptions, toCallback, toMode, toSwitch, toData },
+  ...{ Stats, Dirent, DIRECTORY, LINK, constants, promises, buffer, unsupported, send, start, later, descriptorOf, isChunked },
+  ...{ operations, sendAll, startAll, toPath, toOptions, toCallback, toMode, toSwitch, toData },
   keepOpenFiles: null, // until a file is opened
 };
 exports.core = core;

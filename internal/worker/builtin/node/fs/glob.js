@@ -1,5 +1,5 @@
 // glob, made of listings. The search is a generator that yields its requests, so the three forms share it.
-const { Dirent, DIRECTORY, send, start, unsupported, toCallback, toPath } = library("fs").core;
+const { Dirent, DIRECTORY, sendAll, startAll, unsupported, toCallback, toPath } = library("fs").core;
 const { join, resolve, dirname, basename, matchesGlob } = native.module("path");
 const MAX_EXPANSIONS = 4096;
 const absent = ["ENOENT", "ENOTDIR"];
@@ -98,19 +98,8 @@ class Search {
   }
 }
 
-function globSync(patterns, options) {
-  const steps = new Search(patterns, options).run();
-  let step = steps.next();
-  while (!step.done) step = steps.next(send(step.value));
-  return step.value;
-}
-
-async function drive(search) {
-  const steps = search.run();
-  let step = steps.next();
-  while (!step.done) step = steps.next(await new Promise((done, fail) => start(step.value, done, fail)));
-  return step.value;
-}
+const globSync = (patterns, options) => sendAll(new Search(patterns, options).run());
+const drive = (search) => startAll(search.run());
 
 function glob(...args) {
   const callback = toCallback(args.pop());
