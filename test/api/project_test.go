@@ -196,6 +196,7 @@ func TestProjectErrors(t *testing.T) {
 		"map that is too large": {tree("index.js", "throw new Error\n//# sourceMappingURL=m", "m", strings.Repeat(" ", 20_001)), sandbox.ErrException, "index.js:1:7", ""},
 		"syntax":                {tree("index.js", `console.log(1); import "./a"`, "a.js", "\nlet = = 1"), sandbox.ErrSyntax, "a.js:2:7", ""},
 		"bad JSON":              {tree("index.js", `import a from "./a.json"`, "a.json", "{,}"), sandbox.ErrSyntax, "a.json:1:2", "a.json"},
+		"Latin-1 JSON":          {tree("index.js", `import a from "./a.json"`, "a.json", "\"Zo\xeb\""), sandbox.ErrSyntax, "a.json:0:0", "a.json is not valid UTF-8"},
 		"refused":               {tree("index.js", `console.log(1); () => import("./a")`, "a.js", "\neval('1')"), sandbox.ErrRejected, "a.js:2:1", "eval"},
 		"refused late":          {tree("index.js", `try { require("./" + "a".trim()) } catch {} console.log(1)`, "a.js", "eval('1')"), sandbox.ErrRejected, "a.js:1:1", "eval"},
 		"missing file":          {tree("index.js", `import "./gone"`), sandbox.ErrRejected, "index.js:1:1", `"./gone" is not available: there is no such file`},

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
 
@@ -112,6 +113,11 @@ func (f *File) loadFile() {
 	text := g.texts[f.name]
 	switch ext := path.Ext(name); ext {
 	case ".json":
+		if f.own && !utf8.ValidString(text.source) { // which would become replacement characters
+			err := f.NewError("SyntaxError", "", name+" is not valid UTF-8")
+			g.broken[err] = wire.Position{File: name}
+			panic(err)
+		}
 		f.parseJSON(text.source)
 		return
 	case ".node", ".wasm", ".jsx", ".tsx", ".css", ".html", ".txt", ".md", ".csv", ".yaml", ".yml", ".svg":
