@@ -35,10 +35,13 @@ var (
 		"keys": ordered, "values": ordered, "entries": ordered, "assign": ordered, "freeze": ordered, "seal": ordered,
 		"getOwnPropertyNames": ordered, "getOwnPropertyDescriptors": describeAll,
 	}}
-	reflectFunctions = peek.Amendments{Members: members{"apply": recountArguments, "construct": recountArguments, "ownKeys": ordered}}
-	engineGlobals    = peek.Amendments{Members: members{
+	reflectFunctions = peek.Amendments{Members: members{
+		"apply": recountArguments, "construct": recountArguments, "ownKeys": ordered, "deleteProperty": peek.Wrap(deleteProperty),
+	}}
+	engineGlobals = peek.Amendments{Members: members{
 		"Array": arrayFunctions.Apply, "Object": objectFunctions.Apply, "Reflect": reflectFunctions.Apply, "Promise": amendPromise,
-		"BigInt": requireArgument, "Set": recountItems, "WeakSet": recountItems, "ArrayBuffer": roomFor(1),
+		"BigInt": requireArgument, "Set": recountItems, "ArrayBuffer": roomFor(1),
+		"WeakMap": weakCollection(peek.WeakMap, "set"), "WeakSet": amendWeakSet,
 		"Int8Array": typedArray(1), "Uint8Array": typedArray(1), "Uint8ClampedArray": typedArray(1),
 		"Int16Array": typedArray(2), "Uint16Array": typedArray(2), "Float16Array": typedArray(2),
 		"Int32Array": typedArray(4), "Uint32Array": typedArray(4), "Float32Array": typedArray(4),

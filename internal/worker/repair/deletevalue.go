@@ -14,3 +14,12 @@ func evaluateDeleted(e *ast.UnaryExpression) {
 		e.Operator, e.Operand = token.NOT, syntax.Sequence(e.Operand, syntax.Null(e.Idx))
 	}
 }
+
+// Nor does it evaluate the key in delete super[key], before it throws.
+func evaluateSuperKey(e *ast.UnaryExpression, place *ast.Expression) {
+	if member, ok := e.Operand.(*ast.BracketExpression); ok && e.Operator == token.DELETE {
+		if _, super := member.Left.(*ast.SuperExpression); super {
+			*place, member.Member = syntax.Sequence(member.Member, e), syntax.Null(e.Idx)
+		}
+	}
+}

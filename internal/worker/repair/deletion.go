@@ -39,6 +39,14 @@ func removeHook(*realm.Realm) realm.Native {
 	}
 }
 
+func deleteProperty(_ *goja.Runtime, engine realm.Native) realm.Native {
+	remove := removeHook(nil)
+	return func(call goja.FunctionCall) goja.Value {
+		remove(call)
+		return engine(call)
+	}
+}
+
 // A nameFinder searches from both ends. Once that has cost more than numbering the names
 // would, it numbers them, and bisects. The numbers are only a hint: they may be another object's.
 type nameFinder struct {

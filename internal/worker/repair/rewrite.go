@@ -183,6 +183,8 @@ func (p *pass) replace(n ast.Node, place *ast.Expression) {
 	case *ast.BinaryExpression:
 		if n.Operator == token.EXPONENT {
 			*place = p.power(n)
+		} else {
+			*place = p.testEmptiness(n)
 		}
 	case *ast.AssignExpression:
 		if n.Operator == token.EXPONENT {
@@ -193,6 +195,7 @@ func (p *pass) replace(n ast.Node, place *ast.Expression) {
 		if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT {
 			p.useOwnAssignment(n.Operand, place)
 		}
+		evaluateSuperKey(n, place)
 	case *ast.MetaProperty:
 		*place = p.newTarget(n)
 	case *ast.ObjectLiteral:

@@ -91,8 +91,8 @@ func structures() []structure {
 		{`new Proxy([], {})`, "proxyObject", Proxy, nil},
 		{`/a/`, "regexpObject", RegExp, []string{base, "source goja.String"}},
 		{`new Set()`, "setObject", Set, nil},
-		{`new WeakMap()`, "weakMapObject", WeakMap, nil},
-		{`new WeakSet()`, "weakSetObject", WeakSet, nil},
+		{`new WeakMap()`, "weakMapObject", WeakMap, []string{base, "m goja.weakMap"}},
+		{`new WeakSet()`, "weakSetObject", WeakSet, []string{base, "s goja.weakMap"}},
 		{`() => {}`, "arrowFuncObject", Function, nil},
 		{`(function () {})`, "funcObject", Function, nil},
 		{`Object`, "", Function, nil},
@@ -185,6 +185,9 @@ func check(structures []structure, readings []reading) (err error) {
 	if err := checkMachine(); err != nil {
 		return err
 	}
+	if err := checkWeak(); err != nil {
+		return err
+	}
 	vm := goja.New()
 	object := func(code string) *goja.Object {
 		sample = code
@@ -232,12 +235,12 @@ func (s structure) check(o *goja.Object) error {
 }
 
 // checkField takes a description such as "iter.m.size int". The path leads through
-// pointers and slices. A promoted field does not count, as its offset is another structure's.
+// pointers, slices and maps. A promoted field does not count, as its offset is another structure's.
 func checkField(t reflect.Type, description string) error {
 	path, want, _ := strings.Cut(description, " ")
 	var place string
 	for name := range strings.SplitSeq(path, ".") {
-		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
 			t = t.Elem()
 		}
 		if t.Kind() != reflect.Struct {

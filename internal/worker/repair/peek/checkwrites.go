@@ -43,6 +43,26 @@ func checkHidden(vm *goja.Runtime) error {
 	return nil
 }
 
+// checkWeak checks the structures of which weak.go has copies.
+func checkWeak() error {
+	object := reflect.TypeFor[goja.Object]()
+	for _, f := range []string{
+		"weakMapRefs.m map[weak.Pointer[github.com/dop251/goja.weakMap]]*goja.weakMapRefsValue", "weakMapRefs.Mutex sync.Mutex",
+		"weakMapRefs.m.value goja.Value", "weakMapRefs.m.keyCleanup runtime.Cleanup", "weakMapRefs.m.wmCleanup runtime.Cleanup",
+	} {
+		if err := checkField(object, f); err != nil {
+			return err
+		}
+	}
+	refs, _ := object.FieldByName("weakMapRefs")
+	key := refs.Type.Elem()
+	entry := key.Field(0).Type.Elem().Elem()
+	if key.Size() != reflect.TypeFor[weakKey]().Size() || entry.Size() != reflect.TypeFor[weakEntry]().Size() || entry.Field(0).Name != "value" {
+		return fmt.Errorf("%s or %s has another layout", key, entry)
+	}
+	return nil
+}
+
 // writings are the readings that write. Each sample is a function: it makes an object, hands it to
 // the writer, and then says what goja makes of the result.
 func writings() []reading {
@@ -101,6 +121,15 @@ func writings() []reading {
 		Define(v.(*goja.Object), []Member{{"b", goja.Null()}, {"1", goja.Null()}, {"a", goja.Null()}, {"b", goja.NaN()}})
 		return v
 	})
+	reserve := func(sample *goja.Object) string {
+		_ = sample.Set("give", func(call goja.FunctionCall, vm *goja.Runtime) goja.Value {
+			ReserveEntry(vm, KindOf(call.Argument(0)), call.Argument(0), call.Argument(1))
+			return call.Argument(0)
+		})
+		run, _ := goja.AssertFunction(sample.Get("run"))
+		v, err := run(sample)
+		return fmt.Sprint(v, " ", err)
+	}
 	const keys = `const o = {a: 1}; for (let i = 99; i > 0; i--) o[i] = i;`
 	return []reading{
 		{prepend, `({run() { const a = Array(40).fill(1); this.write(a, 2); this.write(a, 3);
@@ -121,6 +150,8 @@ func writings() []reading {
 				next.promise.then(v => log.push("fulfilled " + v), v => log.push("rejected " + v)) }
 			yes.resolve(1); no.reject(2); this.write(yes.promise, [Promise]); return log }})`, "true true false fulfilled 1,rejected 2 <nil>"},
 		{fulfil, `({run() { const log = []; this.give(Promise.prototype, 1).then(v => log.push(v)); return log }})`, "1 <nil>"},
+		{reserve, `({run() { const k = {}, m = this.give(new WeakMap(), k), s = this.give(new WeakSet(), k);
+			return [m.has(k), m.set(k, 1).get(k), m.delete(k), m.has(k), s.has(k)] }})`, "true,1,true,false,true <nil>"},
 		{amend, `({run() { this.write(Math, 0); return Math.cbrt(1) }})`, "true 7 <nil>"},
 	}
 }

@@ -1,6 +1,6 @@
 // Package peek reads goja's unexported structures, where its API would run script
 // code, take many times as long, or has no answer. It also writes to them, where
-// a repair cannot be made otherwise: in amend.go, eval.go, handlers.go, keys.go, list.go, members.go, promise.go, regexp.go and text.go.
+// a repair cannot be made otherwise: in amend.go, eval.go, handlers.go, keys.go, list.go, members.go, promise.go, regexp.go, text.go and weak.go.
 //
 // The readers take goja's layout for granted. A process must call Check before any
 // of them, and all that a reader leans on must have a row in one of the check files.

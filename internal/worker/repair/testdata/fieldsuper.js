@@ -10,3 +10,8 @@ class Derived extends Base {
 }
 const d = new Derived();
 console.log(d.size, d.read(), d.computed, d.bound(), d.bound.name, Derived.kind);
+class Nest extends class { get Parent() { return Base; } get key() { return "k"; } } {
+  Inner = class extends super.Parent { [super.key]() { return super.size; } static [super.key] = 2; };
+}
+const { Inner } = new Nest();
+console.log(Inner.name, new Inner().k(), Inner.k, Inner.kind);
