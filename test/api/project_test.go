@@ -74,7 +74,7 @@ func errorOf(t *testing.T, err error, kind sandbox.Kind) *sandbox.Error {
 	return e
 }
 
-// The comment of each archive is what Node prints for it.
+// The comment of each archive is what Node prints for it, after tsc if Node cannot strip its types.
 func TestProjectsBehaveAsInNode(t *testing.T) {
 	sb := open(t, validating())
 	names, _ := filepath.Glob("testdata/projects/*.txtar")
@@ -84,6 +84,13 @@ func TestProjectsBehaveAsInNode(t *testing.T) {
 		if res, err := sb.RunProject(t.Context(), sandbox.Project{FS: fsys}); err != nil || res.Stdout != string(archive.Comment) {
 			t.Errorf("%s: %v\ngot:\n%swant:\n%s", name, err, res.Stdout, archive.Comment)
 		}
+	}
+}
+
+func TestTSConfigWithNothingToSay(t *testing.T) {
+	sb := open(t, validating())
+	for _, config := range []string{"", "// none", "\uFEFF{}", `{"extends": "./tsconfig.json"}`, `{"extends": ["../base.json", "absent"], "compilerOptions": null}`} {
+		wantProject(t, sb, tree("tsconfig.json", config, "index.ts", `class A { a: number } Object.keys(new A())`), `["a"]`)
 	}
 }
 
@@ -204,6 +211,7 @@ func TestProjectErrors(t *testing.T) {
 		"no entry":              {tree("app/index.js", ""), sandbox.ErrException, ":0:0", "no index.ts or index.js"},
 		"no main":               {tree("package.json", `{"main": "dist/a.js"}`), sandbox.ErrException, ":0:0", "dist/a.js"},
 		"broken package.json":   {tree("package.json", "{\n\"a\": 1,\n}", "index.js", ""), sandbox.ErrSyntax, "package.json:3:1", "package.json is not valid JSON at line 3"},
+		"broken tsconfig.json":  {tree("tsconfig.json", `{"extends": "./base"}`, "base.json", "{\n\"a\": 1 2}", "index.ts", ""), sandbox.ErrSyntax, "base.json:2:8", "Unexpected"},
 		"a package's":           {tree("index.js", `import "p"`, "node_modules/p/package.json", "[]"), sandbox.ErrRejected, "index.js:1:1", "node_modules/p/package.json"},
 		"link loop":             {tree("index.js", `import "./a"`, "a", "-> b", "b", "-> a"), sandbox.ErrRejected, "index.js:1:1", "cannot load a: too many symbolic links"},
 		"not code":              {tree("index.js", `import "./a.css"`, "a.css", "a"), sandbox.ErrException, ":0:0", "a.css"},

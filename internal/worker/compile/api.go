@@ -5,6 +5,7 @@
 //	modules.go   read the import and export statements, and leave markers in their place
 //	compile.go   parse with goja, or else
 //	lower.go       put the text through esbuild first
+//	tsconfig.go  with the options of a project
 //	link.go      take the markers out, and show the tree to the validator
 //	imports.go   turn imports and exports into calls of hooks
 //	             (package repair then rewrites what goja would get wrong)
@@ -74,6 +75,8 @@ type Options struct {
 	Module, Entry bool
 	// ES makes it strict, as an ES module is even without an import or an export.
 	ES bool
+	// Dialect is for a file of TypeScript.
+	Dialect Dialect
 	// Session, if not nil, makes the top-level declarations outlast the file.
 	Session *Session
 	// Inspect, if not nil, is called once, before the tree is rewritten. It

@@ -98,7 +98,7 @@ func (c *compiler) compile() (*Unit, *failure) {
 
 // directive makes a script that uses import or export strict.
 func (c *compiler) directive() string {
-	if c.module.present {
+	if c.module.present || c.Dialect.strict {
 		return `"use strict";`
 	}
 	return ""
@@ -107,6 +107,9 @@ func (c *compiler) directive() string {
 // compilePlain compiles with goja alone, or gives nil. It leaves the wording of
 // errors to esbuild, which has to be asked anyway whether this is TypeScript.
 func (c *compiler) compilePlain(s *scan, async string) *Unit {
+	if c.Dialect.assignsFields && strings.Contains(s.code, "class") {
+		return nil
+	}
 	operators := s.importOperators(c.marks)
 	p, f := parse(c.Name, s.edit(operators...).wrap("("+async+"function(){"+c.directive()+"\n", "\n})"))
 	if f != nil || len(p.program.Body) != 1 {

@@ -46,14 +46,21 @@ func (l *linker) emit(inScope bool) (_ *Unit, f *failure) {
 }
 
 func (l *linker) unit(program *goja.Program) *Unit {
-	compiled := l.text
+	compiled, marks := l.text, l.marks
 	return &Unit{
 		Name: l.Name, Async: l.wrapper.Async, program: program, hooks: l.Hooks, file: l.program.File, source: l.source, compiled: compiled,
 		lines: sync.OnceValue(func() *lineIndex { return indexLines(compiled.code) }),
 		// Parsing again spares every file that does not fail from keeping its tree.
 		subjects: sync.OnceValue(func() func(file.Idx, string) string {
 			p, _ := parse("", compiled) // it has parsed before
-			return repair.Subjects(p.program)
+			subject := repair.Subjects(p.program)
+			return func(at file.Idx, role string) string {
+				text := subject(at, role)
+				if role == "variable" && (text == marks.exported || text == marks.anonymous) {
+					return defaultName
+				}
+				return text
+			}
 		}),
 	}
 }

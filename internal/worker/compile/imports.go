@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func (l *linker) dropped(b binding) bool {
 
 // runs reports whether q's module is loaded.
 func (l *linker) runs(q request) bool {
-	return q.always || slices.ContainsFunc(q.bindings, func(b binding) bool { return !l.dropped(b) }) || len(q.bindings) == 0 && !l.isTypeScript()
+	return q.always || l.Dialect.keepsImports || slices.ContainsFunc(q.bindings, func(b binding) bool { return !l.dropped(b) }) || len(q.bindings) == 0 && !l.isTypeScript()
 }
 
 // imports lists what the file asks for.
@@ -126,7 +127,7 @@ func (l *linker) linkImports() {
 				add(&bind, syntax.Assign(l.getter(b.local, at), l.Hook("bind", at, export...)))
 			}
 			// The variable itself serves to refuse an assignment or a second declaration.
-			if !l.dropped(b) || !l.declared[b.local] {
+			if !l.dropped(b) || l.declared[b.local] == 0 {
 				l.placeholders = append(l.placeholders, syntax.Declare(token.CONST, at, syntax.Name(b.local, at), syntax.Undefined(at)))
 				if evals {
 					l.placeholders = append(l.placeholders, syntax.Declare(token.CONST, at, syntax.Name(importGetter+b.local, at), l.Hook("bindLater", at, export...)))
@@ -170,9 +171,9 @@ func (l *linker) resolveExports() *failure {
 		case e.local == "":
 			target = e.from
 		case foreign:
-		case l.declared[e.local] || l.Session != nil && l.Session.Declared(e.local):
+		case l.declared[e.local] != 0 || l.Session != nil && l.Session.Declared(e.local):
 			if _, ok := getters[e.local]; !ok {
-				at := l.site(e.offset)
+				at := cmp.Or(l.declared[e.local], l.site(e.offset)) // an error takes the name from there
 				getters[e.local], l.getters = len(l.getters), append(l.getters, syntax.Arrow(at, syntax.Name(e.local, at)))
 			}
 			target = Export{Getter: getters[e.local]}

@@ -32,9 +32,9 @@ type linker struct {
 	metas    []*ast.CallExpression
 	methods  int // how many are called import
 
-	declared     map[string]bool // at the top level, if the file has imports or exports
-	used         map[string]bool // the imported variables that are read or exported
-	reexported   map[string]bool // those that are only exported
+	declared     map[string]file.Idx // at the top level, if the file has imports or exports
+	used         map[string]bool     // the imported variables that are read or exported
+	reexported   map[string]bool     // those that are only exported
 	reads        []read
 	placeholders []ast.Statement // the declarations of the imported variables
 	exported     []export        // the reader's, and the variables that are exported where they are declared
@@ -48,6 +48,8 @@ func (c *compiler) link(p *parsed) (*Unit, *failure) {
 		l.top = topLevel(p.wrapper)
 		restoreCaseFunctions(p)
 		l.restoreNames()
+		l.completeEnums()
+		rebindDecorated(p)
 	}
 	if f := l.unmark(); f != nil {
 		return nil, f
@@ -99,9 +101,9 @@ func (l *linker) isTypeScript() bool {
 	return l.Language == TypeScript || l.module.typed || l.lowered != nil && l.lowered.typed()
 }
 
-func (l *linker) topLevelNames() map[string]bool {
-	names := map[string]bool{}
-	note := func(id *ast.Identifier) { names[id.Name.String()] = true }
+func (l *linker) topLevelNames() map[string]file.Idx {
+	names := map[string]file.Idx{}
+	note := func(id *ast.Identifier) { names[id.Name.String()] = id.Idx }
 	for _, d := range l.wrapper.DeclarationList {
 		syntax.Names(d, note)
 	}
@@ -161,7 +163,7 @@ func (l *linker) unmark() *failure {
 	case len(l.sites) != len(l.module.marked), len(l.dynamics)+len(l.phases)+len(l.metas)+l.methods != l.operators:
 		return &failure{message: "A slash near import or export could be read as a division or as a regular expression; put that expression in parentheses"}
 	}
-	if l.ES && l.last != nil && l.text.origin(int(l.last.Idx0())-1) == nowhere {
+	if (l.ES || l.Dialect.strict) && l.last != nil && l.text.origin(int(l.last.Idx0())-1) == nowhere {
 		l.last = nil // it is our own "use strict"
 	}
 	if l.lowered != nil && l.last != nil && l.last != l.valued && !l.lowered.isLast(l.text, l.last) {

@@ -188,6 +188,8 @@ func (c *compiler) transform(t text, l *lowering) (text, *failure) {
 			return mappedText(string(result.Code), result.Map, t), nil
 		}
 	}
+	dialect := c.Dialect
+	options.TsconfigRaw = dialect.forEsbuild()
 	result := api.Transform(t.code, options)
 	l.typed = sync.OnceValue(func() bool {
 		other := api.Transform(t.code, asJavaScript)
@@ -198,13 +200,13 @@ func (c *compiler) transform(t text, l *lowering) (text, *failure) {
 		lines := indexLines(t.code)
 		for _, e := range result.Errors {
 			if strings.HasPrefix(e.Text, "Parameter decorators only work") {
-				options.TsconfigRaw = `{"compilerOptions":{"experimentalDecorators":true}}`
+				dialect.legacyDecorators = true
 			} else if strings.HasPrefix(e.Text, "Top-level return cannot") {
 				returns = append(returns, c.disguiseReturn(t.code, errorOffset(lines, e)))
 			}
 		}
-		if len(returns) > 0 || options.TsconfigRaw != "" {
-			t = t.edit(returns...)
+		if len(returns) > 0 || dialect != c.Dialect {
+			t, options.TsconfigRaw = t.edit(returns...), dialect.forEsbuild()
 			result = api.Transform(t.code, options)
 		}
 	}

@@ -174,7 +174,7 @@ func (r *moduleReader) readName() string {
 }
 
 // readList reads { a, b as c, type d }, less the types. readAlias reads what follows "as".
-func (r *moduleReader) readList(readAlias func() string) (list []binding, types int) {
+func (r *moduleReader) readList(readAlias func() string) (list []binding) {
 	r.expect("{")
 	for r.err == nil && !r.accept("}") {
 		next := r.is(r.i + 1)
@@ -188,7 +188,7 @@ func (r *moduleReader) readList(readAlias func() string) (list []binding, types 
 			r.i = first
 		}
 		if b.local = readAlias(); isType {
-			types, r.typed = types+1, true
+			r.typed = true
 		} else {
 			list = append(list, b)
 		}
@@ -196,7 +196,7 @@ func (r *moduleReader) readList(readAlias func() string) (list []binding, types 
 			r.expect(",")
 		}
 	}
-	return list, types
+	return list
 }
 
 // readModuleName reads the quoted name and the rest of the statement.
@@ -254,9 +254,7 @@ func (r *moduleReader) readImport(start int) {
 			r.expect("as")
 			q.bindings = append(q.bindings, binding{whole: true, local: r.readVariable()})
 		} else if more {
-			list, types := r.readList(r.readVariable)
-			q.bindings = append(q.bindings, list...)
-			typeOnly = typeOnly || types > 0 && len(q.bindings) == 0
+			q.bindings = append(q.bindings, r.readList(r.readVariable)...)
 		}
 		r.expect("from")
 	}
@@ -347,9 +345,7 @@ func (r *moduleReader) readExportList(start int, typeOnly bool) {
 	var list []binding // each one's local is the name that it is exported as
 	star := r.accept("*")
 	if !star {
-		var types int
-		list, types = r.readList(r.readName)
-		typeOnly = typeOnly || types > 0 && len(list) == 0
+		list = r.readList(r.readName)
 	} else if r.accept("as") {
 		list = []binding{{whole: true, local: r.readName()}}
 	}
@@ -372,7 +368,7 @@ func (r *moduleReader) readExportList(start int, typeOnly bool) {
 		list[i].local = ""
 	}
 	if foreign {
-		r.requests = append(r.requests, request{module: module, offset: r.from(start), bindings: list, always: true})
+		r.requests = append(r.requests, request{module: module, offset: r.from(start), bindings: list, always: star || len(list) > 0})
 	}
 	if star && list == nil {
 		r.stars = append(r.stars, module)

@@ -32,7 +32,7 @@ func (l *linker) undoRenaming() {
 		}
 		if at := l.text.origin(int(id.Idx) - 1); at != nowhere {
 			word := l.source.all[at:wordEnd(l.source.all, at)]
-			if number, ok := strings.CutPrefix(name, word); ok && word != "" && !declared[word] && strings.Trim(number, "0123456789") == "" {
+			if number, ok := strings.CutPrefix(name, word); ok && word != "" && declared[word] == 0 && strings.Trim(number, "0123456789") == "" {
 				originals[id.Name] = word
 			}
 		}

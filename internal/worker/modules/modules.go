@@ -3,6 +3,7 @@
 package modules
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -29,6 +30,8 @@ type File struct {
 	state   state
 	pending *goja.Object // a promise, while the top level awaits
 	thrown  goja.Value   // what loading it threw, which is thrown again on each try
+	order   int          // in which it started
+	cycle   *File        // the first to start of the importers that its own imports lead back to
 	module  *goja.Object // CommonJS's
 	parent  *File        // what first asked for it
 	getters []goja.Value // see compile.Export
@@ -106,7 +109,9 @@ func (f *File) run() *File {
 	if f.viewed != nil {
 		f.module, f.state = f.viewed.run().module, f.viewed.state
 	} else if f.state == compiled {
-		f.state = started
+		g := registryOf(f.Realm)
+		g.started++
+		f.state, f.order = started, g.started
 		f.attempt(func() {
 			result := f.unit.Start(f.Realm, f.Hook, f.Outer()...)
 			if !f.unit.Async {
@@ -120,6 +125,22 @@ func (f *File) run() *File {
 	return f.unlessFailed()
 }
 
+// awaited gives the module that f must wait for, having imported m. A cycle has finished only
+// when its first module has. While that is still running its imports, f is part of the cycle.
+func (f *File) awaited(m *File) *File {
+	first := m
+	for first.cycle != nil {
+		first = first.cycle
+	}
+	if first.settle() == started && first.pending != nil {
+		return first
+	}
+	if first.state == started && first.order < cmp.Or(f.cycle, f).order && first.order > 0 {
+		f.cycle = first
+	}
+	return m
+}
+
 // Hook makes those of package compile's hooks that concern modules, and gives nil for the rest.
 func (f *File) Hook(name string) realm.Native {
 	switch name {
@@ -130,7 +151,7 @@ func (f *File) Hook(name string) realm.Native {
 		}
 	case "import":
 		return func(call goja.FunctionCall) goja.Value {
-			if m := f.imported(call.Argument(0).String()).run(); m.pending != nil {
+			if m := f.awaited(f.imported(call.Argument(0).String()).run()); m.pending != nil {
 				return m.pending
 			}
 			return goja.Undefined()

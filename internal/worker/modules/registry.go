@@ -18,6 +18,10 @@ type registry struct {
 	main     *File // the entry of a project that is run
 	resolver *resolve.Resolver
 	texts    map[string]text // by path
+	started  int             // how many modules have
+
+	configs map[string]string                  // the tsconfig.json in each directory, or ""
+	options map[string]compile.CompilerOptions // by path
 
 	shown  map[string]bool // the names of files in stacks, and whether each is the project's own
 	maps   map[string]func() *compile.SourceMap
@@ -34,6 +38,7 @@ func registryOf(r *realm.Realm) *registry {
 	if g.Realm == nil {
 		*g = registry{
 			Realm: r, byID: map[id]*File{}, resolver: resolve.New(g, r.Job.Packages), texts: map[string]text{},
+			configs: map[string]string{}, options: map[string]compile.CompilerOptions{},
 			shown: map[string]bool{}, maps: map[string]func() *compile.SourceMap{}, broken: map[*goja.Object]wire.Position{},
 		}
 		r.MapFrame = g.mapFrame

@@ -131,6 +131,9 @@ func (f *File) loadFile() {
 	options := compile.Options{Name: name, Language: compile.LanguageOf(name), Module: true, ES: es}
 	switch {
 	case f.own:
+		if options.Language == compile.TypeScript {
+			options.Dialect = f.dialect()
+		}
 		f.unit, err = f.compileOwn(text.source, options)
 	case text.held:
 		f.unit, err = held[wire.HeldFile(f.name)].unit()
@@ -140,13 +143,18 @@ func (f *File) loadFile() {
 	if err == nil && es && !f.unit.ES { // only its name or its package says so
 		f.unit, err = compile.File(text.source, options)
 	}
+	f.throwIfBroken(name, err)
+	f.state = compiled
+}
+
+// throwIfBroken throws if err says that the file which is shown as name does not compile.
+func (f *File) throwIfBroken(name string, err error) {
 	if syntax, ok := errors.AsType[*compile.SyntaxError](err); ok {
 		thrown := f.NewError("SyntaxError", "", syntax.Message)
 		f.SetHint(thrown, syntax.Hint)
 		frame := realm.Frame{File: name, Line: syntax.Line, Column: syntax.Column}
 		f.Define(thrown, "stack", f.VM.ToValue(realm.FormatStack("SyntaxError: "+syntax.Message, []realm.Frame{frame})))
-		g.broken[thrown] = wire.Position{File: name, Line: syntax.Line, Column: syntax.Column}
+		registryOf(f.Realm).broken[thrown] = wire.Position{File: name, Line: syntax.Line, Column: syntax.Column}
 		panic(thrown)
 	}
-	f.state = compiled
 }
