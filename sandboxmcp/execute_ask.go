@@ -100,7 +100,7 @@ func (s *Server) approve(ctx context.Context, call sandbox.ToolCall) error {
 // relayFor passes on what upstreams say during e's calls. A question of theirs cannot wait in a
 // journal, since the call that asks it is under way.
 func (s *Server) relayFor(e *execution) relay {
-	r := relay{client: e.client.connection}
+	r := relay{client: e.client}
 	if e.canAsk {
 		r.elicit = func(ctx context.Context, asked *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 			form, err := json.Marshal(asked.RequestedSchema)

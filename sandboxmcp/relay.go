@@ -26,8 +26,8 @@ const (
 // not been through Config.Redaction. Either function may be nil, and each may be
 // called from many goroutines at once.
 type relay struct {
-	// client tells one client's calls from another's. Nil is like no other.
-	client *mcp.ServerSession
+	// client tells one client's calls from another's. The zero value is like no other.
+	client clientID
 	// elicit asks the user to fill in a form. Its context ends with the call. An
 	// error declines. [mcp.ServerSession.Elicit] fits.
 	elicit func(context.Context, *mcp.ElicitParams) (*mcp.ElicitResult, error)
@@ -60,7 +60,7 @@ type switchboard struct {
 	count uint64
 	// The server may still be at work on a call that was given up, and ask about it.
 	abandoned   bool
-	abandonedBy *mcp.ServerSession // nil unless all such calls were one client's
+	abandonedBy clientID // zero unless all such calls were one client's
 }
 
 // begin registers a call of run. Its context holds none of the run's values: the SDK
@@ -86,7 +86,7 @@ func (s *switchboard) begin(run context.Context) (call *calling, end func(answer
 		if !answered && !s.abandoned {
 			s.abandoned, s.abandonedBy = true, call.client
 		} else if !answered && s.abandonedBy != call.client {
-			s.abandonedBy = nil
+			s.abandonedBy = clientID{}
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (s *switchboard) asker(ctx context.Context) *calling {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, call := range s.calls {
-		if len(s.calls) == 1 && (!s.abandoned || call.client != nil && call.client == s.abandonedBy) {
+		if len(s.calls) == 1 && (!s.abandoned || call.client != (clientID{}) && call.client == s.abandonedBy) {
 			return call
 		}
 	}

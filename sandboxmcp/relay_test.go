@@ -64,7 +64,7 @@ func TestAQuestionInDoubtIsDeclined(t *testing.T) {
 	var s switchboard
 	u, a, b := Upstream{Name: "s", Env: map[string]string{"KEY": upstreamSecret}}, new(mcp.ServerSession), new(mcp.ServerSession)
 	begin := func(client *mcp.ServerSession) (*calling, func(bool)) {
-		return s.begin(withRelay(t.Context(), relay{client: client, elicit: func(_ context.Context, p *mcp.ElicitParams) (*mcp.ElicitResult, error) {
+		return s.begin(withRelay(t.Context(), relay{client: clientID{connection: client}, elicit: func(_ context.Context, p *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 			wantText(t, fmt.Sprint(p), "not "+upstreamSecret)
 			return &mcp.ElicitResult{Action: "accept"}, nil
 		}}))
@@ -98,6 +98,26 @@ func TestAQuestionInDoubtIsDeclined(t *testing.T) {
 	_, endA = begin(a)
 	want(t.Context(), "both gave up calls", plain, "decline")
 	endA(true)
+}
+
+func TestATokensUserIsOneClient(t *testing.T) {
+	server := asking(t, new(ledger).config(), "")
+	for _, c := range []struct {
+		gaveUp, calls string
+		asked         bool
+	}{{"ann", "ann", true}, {"ann", "bob", false}, {"", "", false}} {
+		var s switchboard
+		begin := func(user string) func(bool) {
+			_, end := s.begin(withRelay(t.Context(), server.relayFor(&execution{client: clientID{user: user}})))
+			return end
+		}
+		begin(c.gaveUp)(false)
+		end := begin(c.calls)
+		if asked := s.asker(t.Context()) != nil; asked != c.asked {
+			t.Errorf("%q gave up a call, and %q is asked: %v", c.gaveUp, c.calls, asked)
+		}
+		end(true)
+	}
 }
 
 func TestInstructionsAreConcealedAndBounded(t *testing.T) {
