@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -237,6 +238,49 @@ func TestAskRefusesBadOptions(t *testing.T) {
 	for want, ask := range cases {
 		_, err := NewServer(cfg, ServerOptions{Ask: &ask})
 		wantText(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestAScriptCannotRedirectTheStateFolder(t *testing.T) {
+	var l ledger
+	granted, cfg := t.TempDir(), l.config()
+	cfg.FS.Mounts, cfg.Limits.FileOps = []sandbox.Mount{{Path: "/data", Dir: granted, Writable: true}}, 10
+	must(t, os.Mkdir(filepath.Join(granted, "a"), 0o700))
+	if err := os.Symlink(t.TempDir(), filepath.Join(granted, "a", "link")); err != nil {
+		t.Skip(err)
+	}
+	server := asking(t, cfg, filepath.Join(granted, "a", "link", "state"))
+	wantValue(t, server.Sandbox(), `const fs = require("fs"); fs.renameSync("a", "b"); fs.mkdirSync("a/link/state", {recursive: true}); 1`, `1`)
+	s := overHTTP(t, server, "ann")
+	const wipe = `{"code":"tools.db.wipe()"}`
+	asked := s.round(wipe, nil, "")
+	// A script that could copy the journal back would have its answer count again.
+	wantValue(t, server.Sandbox(), `require("fs").readdirSync("a/link/state")`, `[]`)
+	s.round(wipe, asked, "accept")
+	l.want(t, 0, 1)
+}
+
+func TestASlipInAskWithholdsALateServer(t *testing.T) {
+	var l ledger
+	db, late, version := l.config().Tools, []sandbox.Tool(nil), uint64(0)
+	other := sandbox.NewTool("other.wipe", "", func(context.Context, struct{}) (int, error) { return 0, nil })
+	for glob, want := range map[string]string{"db.wpie": `["other"]`, "*.wpie": `[]`, "db.wipe": `["db","other"]`} {
+		var log strings.Builder
+		cfg := roomy()
+		cfg.Logger, late = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn})), nil
+		server, err := newServer(cfg, ServerOptions{Client: new(Client), Ask: &AskOptions{Tools: []string{glob}}},
+			func() ([]sandbox.Tool, uint64) { return late, version })
+		must(t, err)
+		defer server.Close()
+		late, version = []sandbox.Tool{db[0], db[1], other}, version+1
+		wantValue(t, server.Sandbox(), `Object.keys(tools).sort()`, want)
+		if glob != "db.wipe" {
+			wantText(t, log.String(), "tools_left_out", glob)
+			continue
+		}
+		// A glob that has matched is no slip, so a server may withdraw that tool.
+		late, version = db[:1], version+1
+		wantValue(t, server.Sandbox(), `Object.keys(tools.db)`, `["note"]`)
 	}
 }
 

@@ -49,7 +49,8 @@ type ServerOptions struct {
 type AskOptions struct {
 	// Tools are globs of full names, as for [path.Match], such as "shop.delete_*". They hold for
 	// ReadOnly tools too, and after Config.Approve. One that matches no tool is an error, unless
-	// the Client has no tool of that server yet.
+	// the Client has no tool of that server yet. That server's tools are then left out until it
+	// matches one.
 	Tools []string
 	// StateDir is a folder that replicas on stateless HTTP share, so that any of them can take an
 	// answer. Runs that may ask then have a journal in it, so no script or other user may reach
@@ -78,8 +79,9 @@ type Server struct {
 	parked       parkedRuns
 	state        *stateFolder // nil without AskOptions.StateDir
 
-	mu      sync.Mutex
-	current *toolset
+	mu       sync.Mutex
+	current  *toolset
+	unproven approval.Globs // those of ask that have never matched a tool
 }
 
 // A toolset is the policy under one version of the upstream tools. A call keeps
@@ -145,6 +147,7 @@ func (s *Server) prepareAsking(opts ServerOptions) (err error) {
 	ask, key := cmp.Or(opts.Ask, new(AskOptions)), make([]byte, keySize)
 	_, _ = rand.Read(key) // which cannot fail
 	s.ask = slices.Clone(ask.Tools)
+	s.unproven = s.ask
 	offered, _ := s.upstream()
 	if err := s.ask.Check(slices.Concat(s.config.Tools, offered), opts.Client != nil); err != nil {
 		return &sandbox.Error{Kind: sandbox.ErrConfig, Message: "AskOptions.Tools: " + err.Error()}
@@ -190,10 +193,19 @@ func (s *Server) toolset() *toolset {
 }
 
 // adopt makes upstream the Client's share of the tools. It leaves out, and
-// reports, those that cannot stand beside Config.Tools.
+// reports, those that cannot stand beside Config.Tools, and those that a slip in
+// AskOptions.Tools may have been meant for.
 func (s *Server) adopt(upstream []sandbox.Tool, version uint64) error {
 	var problems []string
 	all := slices.Concat(s.config.Tools, upstream)
+	s.unproven = s.unproven.Unmatched(all)
+	for _, glob := range s.unproven {
+		server, _, _ := strings.Cut(glob, ".")
+		count := len(all)
+		if all = slices.DeleteFunc(all, func(t sandbox.Tool) bool { return approval.Globs{server + ".*"}.Match(t.Name) }); len(all) < count {
+			problems = append(problems, fmt.Sprintf("the user is to be asked about %.200q, which matches none of its server's tools", glob))
+		}
+	}
 	if len(all) > wire.MaxTools {
 		problems = append(problems, fmt.Sprintf("there are %d tools; the most is %d", len(all), wire.MaxTools))
 		all = all[:wire.MaxTools]

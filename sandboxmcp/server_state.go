@@ -41,6 +41,10 @@ func (f *stateFolder) open(proposed []byte) (key []byte, err error) {
 	} else if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return nil, err
 	}
+	// Links are followed once, now: one on the way may lie where a script can replace it.
+	if f.dir, err = filepath.EvalSymlinks(f.dir); err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(f.dir); err != nil {
 		return nil, err
 	} else if runtime.GOOS != "windows" && info.Mode().Perm()&0o022 != 0 {
@@ -64,11 +68,7 @@ func (f *stateFolder) checkHidden(policy sandbox.FSPolicy) error {
 	allowed := func(op, file string, write bool) bool {
 		return policy.Check == nil || policy.Check(context.Background(), sandbox.FileAccess{Op: op, Path: file, Write: write}) == nil
 	}
-	dir, err := filepath.EvalSymlinks(f.dir)
-	if err != nil {
-		return err
-	}
-	for below, key := "", keyFile; dir != below; below, dir, key = dir, filepath.Dir(dir), filepath.Base(dir)+"/"+key {
+	for below, dir, key := "", f.dir, keyFile; dir != below; below, dir, key = dir, filepath.Dir(dir), filepath.Base(dir)+"/"+key {
 		above, err := os.Stat(dir)
 		if err != nil {
 			return err

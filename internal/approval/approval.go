@@ -56,18 +56,24 @@ func fold(name string) string {
 // Check refuses a glob that matches no tool, since a slip would let calls through unasked. If
 // more tools may come, it spares the glob of a server that has none yet.
 func (g Globs) Check(tools []sandbox.Tool, moreMayCome bool) error {
-	found := func(glob string) bool {
-		return slices.ContainsFunc(tools, func(t sandbox.Tool) bool { return Globs{glob}.Match(t.Name) })
-	}
 	for _, glob := range g {
 		server, _, dotted := strings.Cut(glob, ".")
 		if _, err := path.Match(glob, ""); err != nil {
 			return fmt.Errorf("%.200q is not a glob", glob)
-		} else if !found(glob) && (!moreMayCome || !dotted || found(server+".*")) {
+		} else if !found(glob, tools) && (!moreMayCome || !dotted || found(server+".*", tools)) {
 			return fmt.Errorf("%.200q matches no granted tool", glob)
 		}
 	}
 	return nil
+}
+
+// Unmatched returns the globs that match none of tools.
+func (g Globs) Unmatched(tools []sandbox.Tool) Globs {
+	return slices.DeleteFunc(slices.Clone(g), func(glob string) bool { return found(glob, tools) })
+}
+
+func found(glob string, tools []sandbox.Tool) bool {
+	return slices.ContainsFunc(tools, func(t sandbox.Tool) bool { return Globs{glob}.Match(t.Name) })
 }
 
 // Gate returns cfg, with ask deciding on each call of a matching tool, ReadOnly or not.
