@@ -100,7 +100,7 @@ func (s mcpServer) readEnvFile(config string) (map[string]string, error) {
 		if errors.Is(e.Err, bufio.ErrTooLong) {
 			e.Line++ // it counts the lines that it has read
 		}
-		return nil, fmt.Errorf("%s:%d: want NAME=VALUE on one line of under 64 KiB; put a value that has quotes or backslashes in quotes of the other kind", path, e.Line)
+		return nil, fmt.Errorf("%s:%d: want NAME=VALUE on one line of under 64 KiB, with no tab in the value or before its comment; put a value that has quotes or backslashes in quotes of the other kind", path, e.Line)
 	}
 	for name, value := range env {
 		if !utf8.ValidString(value) { // the parser has cut its last character short
