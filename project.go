@@ -63,18 +63,21 @@ func (r *run) sourceService(worker *pool.Worker) broker.Service {
 	r.imported = list
 	return &files.SourceService{
 		Sources: r.sources, ProjectSize: r.limits.ProjectSize, Report: r.trail.report,
-		Exceeded: func(message, limit string) {
-			err := &Error{Kind: ErrLimit, Limit: limit, Message: message, Hint: "Import less."}
-			if limit != "" {
-				err.Hint = "Import less, or raise Limits." + limit + "."
-			}
-			stop(halt{err})
-		},
+		Exceeded: func(message, limit string) { stop(importLimit(message, limit)) },
 		Held: func(m wire.Module) bool {
 			list.add(pool.Module{Module: m, Packages: identity})
 			return worker.Uses(m, watch)
 		},
 	}
+}
+
+// importLimit ends a run that has passed a limit on source, which is a field of Limits or "".
+func importLimit(message, limit string) halt {
+	err := &Error{Kind: ErrLimit, Limit: limit, Message: message, Hint: "Import less."}
+	if limit != "" {
+		err.Hint = "Import less, or raise Limits." + limit + "."
+	}
+	return halt{err}
 }
 
 // imported is the files of Config.Packages that a run has loaded, as far as a spare could compile them.

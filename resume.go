@@ -146,9 +146,11 @@ func (o options) checkProgram(ctx context.Context, record *journal.Record, proje
 // checkImports asks again for all that the run has imported.
 func (o options) checkImports(ctx context.Context, record *journal.Record, project *Project) error {
 	project = cmp.Or(project, new(Project))
+	var exceeded error
 	sources := &files.SourceService{
 		Sources: files.NewSources(project.FS, o.policy.modules.packages), ProjectSize: o.limits.ProjectSize,
-		Report: func(broker.Event) {}, Exceeded: func(string, string) {}, Held: func(wire.Module) bool { return false },
+		Report: func(broker.Event) {}, Held: func(wire.Module) bool { return false },
+		Exceeded: func(message, limit string) { exceeded = importLimit(message, limit) },
 	}
 	for _, i := range record.Imports {
 		var answer broker.Answer
@@ -158,8 +160,15 @@ func (o options) checkImports(ctx context.Context, record *journal.Record, proje
 		} else if task, err := sources.Call(&wire.Call{Args: i.Args}); wire.Unmarshal(i.Args, &q) == nil && err == nil {
 			answer = task(ctx)
 		}
+		if exceeded != nil {
+			return exceeded
+		}
 		if !bytes.Equal(journal.Sum(i.Service, answer.Result, answer.Body), i.Sum) {
-			return journal.Diverged(fmt.Sprintf("the code is not the journal's: what is found for %.200q has changed", append(q.Paths, "")[0]))
+			reason := fmt.Sprintf("the code is not the journal's: what is found for %.200q has changed", append(q.Paths, "")[0])
+			if q.Map {
+				reason += ", or Limits.ProjectSize, which decides whether a source map is read"
+			}
+			return journal.Diverged(reason)
 		}
 	}
 	return nil
@@ -211,6 +220,9 @@ func (r *run) tape() func(*wire.Tape) {
 func finishes(err *Error) bool {
 	return err == nil || err.Kind == ErrException || err.Kind == ErrDenied
 }
+
+// resumable reports whether a later attempt may go on from one that ends in err.
+func (r *run) resumable(err *Error) bool { return r.attempt != nil && !r.replay && !finishes(err) }
 
 // overrule returns the run's error, given the worker's verdict. A run that is suspended stays
 // so, even if its deadline came while it waited for the calls in flight.

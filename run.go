@@ -216,6 +216,10 @@ func (r *run) delegate(ctx context.Context) *Error {
 			continue
 		}
 		failure := r.overrule(end.verdict(ctx))
+		if r.printed != nil {
+			text := r.printed.Finish(end.stopped != nil || end.err != nil, r.resumable(failure))
+			r.result.Stdout, r.result.Stderr, r.result.Truncated, r.result.Redactions = text.Stdout, text.Stderr, text.Truncated, text.Redactions
+		}
 		if failure == nil && len(end.Value) > 0 {
 			r.result.Value = end.Value
 		}
@@ -283,8 +287,6 @@ func (r *run) converse(ctx context.Context, w *pool.Worker) *ending {
 		end.err = errors.Join(broker.ErrNotDelivered, end.err)
 	}
 
-	text := r.printed.Finish(end.stopped != nil || end.err != nil)
-	r.result.Stdout, r.result.Stderr, r.result.Truncated, r.result.Redactions = text.Stdout, text.Stderr, text.Truncated, text.Redactions
 	r.result.Usage = Usage{Wall: r.prepared + end.usage.Wall, CPU: end.usage.CPU, PeakMemory: end.usage.PeakMemory}
 	return end
 }
@@ -469,7 +471,7 @@ func (r *run) finishStreaming(ctx context.Context, err *Error) {
 	waiting, cancel := context.WithTimeout(context.Background(), max(r.limits.Timeout-r.result.Usage.Wall, grace))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
-	last := r.attempt == nil || r.replay || finishes(err) // or the next attempt ends an unfinished line
+	last := !r.resumable(err) // or the next attempt ends an unfinished line
 	if r.record(waiting, last); r.relay != nil {
 		r.relay.Close(waiting)
 	}

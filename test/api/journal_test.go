@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -524,5 +525,53 @@ func TestAFileNameThatIsNotUTF8Resumes(t *testing.T) {
 	sb, j := open(t, roomy()), sandbox.WithJournal(new(memoryJournal))
 	for range 2 {
 		wantValue(t, sb, "1", "1", j, sandbox.WithFileName("menu.caf\xe9"))
+	}
+}
+
+func TestACredentialThatSpansAttemptsIsRedactedWhole(t *testing.T) {
+	for _, halves := range [][2]string{{"ghp_a1B", "2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"}, {"hunter2-hunter2-", "hunter2"}, {"ACME-1234", "5678"}, {"ghp_a1B2c3D4e5F6", "!"}} {
+		var w world
+		var out bytes.Buffer
+		cfg := w.config(t)
+		cfg.Redaction = sandbox.Redaction{Secrets: []string{"hunter2-hunter2-hunter2"}, Patterns: []*regexp.Regexp{regexp.MustCompile(`ACME-\d{8}`)}}
+		const code = `process.stdout.write("first\nkey " + input[0]); await tools.charge(1); console.log(input[1], "and the rest")`
+		want := wantValue(t, open(t, cfg), code, "null", sandbox.WithInput(halves)).Stdout
+		opts := []sandbox.RunOption{sandbox.WithJournal(new(memoryJournal)), sandbox.WithInput(halves), sandbox.WithOutput(&out, nil)}
+		resuming := open(t, cfg)
+		cfg.Approve = func(context.Context, sandbox.ToolCall) error { return sandbox.ErrSuspended }
+		first, _ := wantError(t, open(t, cfg), code, sandbox.ErrSuspended, opts...)
+		second := wantValue(t, resuming, code, "null", opts...)
+		if first.Stdout != "first\n" || first.Stdout+second.Stdout != want || out.String() != want {
+			t.Errorf("%q and %q, written as %q; want %q", first.Stdout, second.Stdout, out.String(), want)
+		}
+	}
+}
+
+func TestALowerProjectSizeIsNotOtherCode(t *testing.T) {
+	var w world
+	cfg, j := w.config(t), sandbox.WithJournal(new(memoryJournal))
+	project, sb := sandbox.Project{FS: tree("index.js", `await tools.charge(1) //`+strings.Repeat(".", 100))}, open(t, cfg)
+	cfg.Approve = func(context.Context, sandbox.ToolCall) error { return sandbox.ErrSuspended }
+	_, err := open(t, cfg).RunProject(t.Context(), project, j)
+	errorOf(t, err, sandbox.ErrSuspended)
+	_, err = sb.RunProject(t.Context(), project, j, sandbox.WithLimits(sandbox.Limits{ProjectSize: 50}))
+	if e := errorOf(t, err, sandbox.ErrLimit); e.Limit != "ProjectSize" {
+		t.Errorf("%+v", e)
+	}
+	if _, err = sb.RunProject(t.Context(), project, j); err != nil {
+		t.Error(err)
+	}
+	w.want(t, "charge1")
+}
+
+func TestAnOmittedArgumentIsListedAlikeInEachAttempt(t *testing.T) {
+	var w world
+	cfg, j := w.config(t), sandbox.WithJournal(new(memoryJournal))
+	const code = `await tools.get(); await tools.charge(1)`
+	sb := open(t, cfg)
+	cfg.Approve = func(context.Context, sandbox.ToolCall) error { return sandbox.ErrSuspended }
+	first, _ := wantError(t, open(t, cfg), code, sandbox.ErrSuspended, j)
+	if second := wantValue(t, sb, code, "1", j); string(first.Calls[0].Input) != "{}" || string(second.Calls[0].Input) != "{}" {
+		t.Errorf("%q, then %q", first.Calls[0].Input, second.Calls[0].Input)
 	}
 }

@@ -106,11 +106,14 @@ func (c *Collector) Records(end bool) (records []Record) {
 	return records
 }
 
-// Finish returns what was kept. killed says that the output may end anywhere.
-func (c *Collector) Finish(killed bool) (t Text) {
+// Finish returns what was kept. killed says that the output may end anywhere. resumable says
+// that a later attempt goes on with it, and can tell better what to make of the text that is held back.
+func (c *Collector) Finish(killed, resumable bool) (t Text) {
 	for which := range c.streams {
 		if s := &c.streams[which]; s.redacting != nil {
-			c.keep(which, s.line.String()+s.redacting.Flush(killed || c.printed > c.limit))
+			if !resumable {
+				c.keep(which, s.line.String()+s.redacting.Flush(killed || c.printed > c.limit))
+			}
 			t.Redactions += s.redacting.Count()
 		}
 	}

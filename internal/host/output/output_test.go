@@ -22,7 +22,7 @@ func TestOutputEndsWhereRedactionWasStopped(t *testing.T) {
 			c.Add(shift, &wire.Output{Text: []byte(text)})
 		})
 	}
-	if got := c.Finish(true); got.Stdout != "a [REDACTED]\n" || !got.Truncated {
+	if got := c.Finish(true, false); got.Stdout != "a [REDACTED]\n" || !got.Truncated {
 		t.Errorf("%+v", got)
 	}
 }

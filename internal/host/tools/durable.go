@@ -60,14 +60,15 @@ func (s *Service) Resume(c *wire.Call, recorded broker.Answer, _ broker.Resumpti
 		s.calls++
 	default:
 		s.calls++
-		o := outcome{Answer: recorded}
+		o, input := outcome{Answer: recorded}, c.Body
 		if t := s.Tools.find(q.Text); t != nil {
-			q.Text = t.name
+			if q.Text = t.name; len(input) == 0 && q.Op != wire.CallToolOversized {
+				input = t.input.Omitted()
+			}
 		}
 		if recorded.Fault.Code != "" {
 			o.err = errors.New(recorded.Fault.Message)
 		}
-		input := c.Body
 		if !jsontext.Valid(input) { // there was none, or it was refused unread for its size
 			input = nil
 		}
