@@ -101,3 +101,26 @@ func TestAuditTrail(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 }
+
+func TestARequestThatIsCutOffIsLoggedBeforeItsRun(t *testing.T) {
+	arrived := make(chan struct{}, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	var trail bytes.Buffer
+	cfg := roomy()
+	cfg.Logger, cfg.Limits.NetRequests = slog.New(slog.NewJSONHandler(&trail, nil)), 1
+	cfg.Net = sandbox.NetPolicy{Allow: []string{server.Listener.Addr().String()}, AllowHTTP: true, AllowLoopback: true}
+	cfg.Tools = []sandbox.Tool{sandbox.NewTool("arrived", "", func(context.Context, struct{}) (struct{}, error) { return <-arrived, nil })}
+	session := openSession(t, open(t, cfg)) // whose runs end with no wait for a process
+	for range 10 {
+		wantError(t, session, `fetch(input, {method: "DELETE"}); await tools.arrived(); throw 1`, sandbox.ErrException, sandbox.WithInput(server.URL))
+		lines := slices.Collect(strings.Lines(trail.String()))
+		requests := readTrail(t, &trail)["request"]
+		if len(requests) != 1 || requests[0]["op"] != "DELETE" || requests[0]["code"] != "ABORT_ERR" || !strings.Contains(lines[len(lines)-1], `"msg":"run"`) {
+			t.Fatal(lines)
+		}
+	}
+}

@@ -81,6 +81,7 @@ func (f *fetch) admit(req *http.Request) (*hop, *Failure) {
 		failure.Limit = "NetRequests"
 	} else if failure == nil {
 		f.hops++
+		f.ledger.begin(f.handle, f.event)
 	}
 	return h, failure
 }
@@ -118,7 +119,7 @@ func (f *fetch) follow(ctx context.Context, h *hop) (*http.Response, *Failure) {
 			return nil, fail("ERR_NET_UNEXPECTED_REDIRECT", "a body that is a stream cannot be sent again after a redirect", nil)
 		}
 		f.event.Duration = time.Since(f.began)
-		f.report(f.event)
+		f.ledger.end(f.handle, f.event)
 		f.once, f.began = false, time.Now()
 		if h, failure = f.redirect(resp); failure != nil {
 			return nil, failure
@@ -181,6 +182,6 @@ func (f *fetch) record(failure *Failure) {
 		if failure = f.reason(failure); failure != nil {
 			event.Fault, event.Limit = failure.Fault, failure.Limit
 		}
-		f.report(event)
+		f.ledger.end(f.handle, event)
 	})
 }

@@ -27,7 +27,7 @@ type service struct {
 	close    context.CancelFunc
 	requests *broker.Allowance
 	streamed *broker.Allowance
-	report   func(broker.Event)
+	ledger   *ledger
 	waiting  atomic.Int32 // calls
 
 	mu   sync.Mutex
@@ -35,15 +35,15 @@ type service struct {
 }
 
 // NewService returns the service that answers one run's fetches. It calls report once
-// for each hop or refusal: for a request's last hop, when its body has ended or is closed.
+// for each hop or refusal: for a request's last hop, when its body has ended or is closed, and never after Close.
 func NewService(p *Policy, netRequests int, dataSize int64, streamed *broker.Allowance, report func(broker.Event)) broker.Service {
 	life, cancel := context.WithCancel(context.Background())
 	guard := NewGuard(life, p, dataSize)
 	guard.windows = new(atomic.Int64)
 	guard.windows.Store(maxWindows)
 	return &service{
-		guard: guard, close: cancel, requests: broker.NewAllowance(int64(netRequests)), streamed: streamed, report: report,
-		open: map[int]*fetch{},
+		guard: guard, close: cancel, requests: broker.NewAllowance(int64(netRequests)), streamed: streamed,
+		ledger: &ledger{report: report, pending: map[int]departure{}}, open: map[int]*fetch{},
 	}
 }
 
@@ -56,6 +56,7 @@ func (s *service) Close() int {
 		open[handle].end(nil)
 	}
 	s.close()
+	s.ledger.close()
 	s.guard.CloseIdleConnections()
 	return int(s.requests.Used())
 }
