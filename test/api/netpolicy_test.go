@@ -484,3 +484,33 @@ func TestNetClient(t *testing.T) {
 		t.Errorf("another Host gave %v", err)
 	}
 }
+
+func TestNetCheckReadsAClientsStream(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, _ = w.Write(body)
+	}))
+	defer server.Close()
+	client := sandbox.NetPolicy{
+		Allow: []string{server.Listener.Addr().String()}, AllowHTTP: true, AllowLoopback: true,
+		Check: func(_ context.Context, r *http.Request) error {
+			if start, err := io.ReadAll(io.LimitReader(r.Body, 4)); err != nil || string(start) == "drop" {
+				return errors.New("no")
+			}
+			return nil
+		},
+	}.Client()
+	defer client.CloseIdleConnections()
+	for text, want := range map[string]error{"keep it all": nil, "drop it all": sandbox.ErrDenied} {
+		resp, err := client.Post(server.URL, "text/plain", io.MultiReader(strings.NewReader(text))) // which cannot be read twice
+		if !errors.Is(err, want) {
+			t.Errorf("%s: %v", text, err)
+		}
+		if err == nil {
+			if echo, _ := io.ReadAll(resp.Body); string(echo) != text {
+				t.Errorf("the server got %q", echo)
+			}
+			resp.Body.Close()
+		}
+	}
+}

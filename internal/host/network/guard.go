@@ -1,8 +1,10 @@
 package network
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
+	"io"
 	"net/http"
 	"net/netip"
 	"sync/atomic"
@@ -141,8 +143,18 @@ func (g *Guard) consult(ctx context.Context, req *http.Request) *Failure {
 		return nil
 	}
 	shown := req.Clone(ctx)
+	// A Go client's body may be one that can be read only once. What Check reads of it is sent first.
+	var once io.ReadCloser = http.NoBody
+	if body := req.Body; req.GetBody == nil && body != nil && body != http.NoBody {
+		seen := new(bytes.Buffer)
+		once = http.MaxBytesReader(nil, io.NopCloser(io.TeeReader(body, seen)), g.maxBody)
+		req.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(seen, body), body}
+	}
 	err := hook.Call(ctx, func() (err error) {
-		shown.Body = http.NoBody
+		shown.Body = once
 		if shown.GetBody != nil {
 			if shown.Body, err = shown.GetBody(); err != nil {
 				return err
