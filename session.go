@@ -71,6 +71,7 @@ func (s *Sandbox) NewSession(ctx context.Context, opts ...RunOption) (*Session, 
 
 // start gets the Session its place and its worker, or neither.
 func (s *Session) start(ctx context.Context) (err *Error) {
+	defer s.sandbox.fitInstances() // it may reserve memory, or be refused for memory pressure
 	var refused error
 	if s.holding, refused = s.sandbox.gate.Open(ctx, s.options.caller, s.options.limits.Memory, s.evicted); refused != nil {
 		return s.sandbox.admissionError(ctx, refused)

@@ -306,3 +306,15 @@ func TestADurableCallSharesNoProcess(t *testing.T) {
 	p.Close()
 	workers.want(t, 4, 3)
 }
+
+func TestIdleInstancesGiveWayToANewSession(t *testing.T) {
+	cfg := validating()
+	cfg.Isolation, cfg.Limits.Memory, cfg.Admission.MaxMemory = sandbox.InProcess{}, 16<<20, 64<<20 // with no Meter, each counts for its limit
+	sb := open(t, cfg)
+	p := load(t, sb, `let n = 0; export const count = () => ++n`)
+	wantCall(t, p, "count", "1")
+	for range 3 {
+		openSession(t, sb)
+	}
+	wantCall(t, p, "count", "1")
+}
