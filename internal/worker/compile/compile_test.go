@@ -96,6 +96,7 @@ func TestEveryPath(t *testing.T) {
 
 		{`const o = {}, a = [1]; [1, o.g?.(...a), o.h?.i(...a), 2]`, `value [1,null,null,2]`},
 		{`const f = (x) => x; f<Array<number>>(1) + f<string, 2>("a") + f<1 | 2>(2)`, `value "1a2"`},
+		{`let n = 0; try { new (class extends Object { constructor() { delete super[n++] } })() } catch (e) { return [e.name, n] }`, `return ["ReferenceError",0]`},
 		{`new Set<number>([1]).size`, `value 1`},
 		{`const a = 1, b = 2; a < b && b > (a)`, `value true`},
 		{`const f = () => {}; class A { m() {} } function g() {} [f.name, A.name, g.name, ({ h: () => {} }).h.name]`, `value ["f","A","g","h"]`},

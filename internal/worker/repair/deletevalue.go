@@ -15,11 +15,11 @@ func evaluateDeleted(e *ast.UnaryExpression) {
 	}
 }
 
-// Nor does it evaluate the key in delete super[key], before it throws.
+// Nor does it evaluate the key in delete super[key], before it throws. this comes first.
 func evaluateSuperKey(e *ast.UnaryExpression, place *ast.Expression) {
 	if member, ok := e.Operand.(*ast.BracketExpression); ok && e.Operator == token.DELETE {
 		if _, super := member.Left.(*ast.SuperExpression); super {
-			*place, member.Member = syntax.Sequence(member.Member, e), syntax.Null(e.Idx)
+			*place, member.Member = syntax.Sequence(&ast.ThisExpression{Idx: e.Idx}, member.Member, e), syntax.Null(e.Idx)
 		}
 	}
 }
