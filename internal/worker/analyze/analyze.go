@@ -34,7 +34,7 @@ type Setting struct {
 	Find      func(module string, how How) (reason string, ok bool)
 	AllowEval bool
 	// Lacks, if set, switches on wire.RuleUnavailableAPI. It reports whether the last name of a
-	// path is missing from what the others lead to. The first is a global, or "node:" and a module.
+	// path is missing from what the others lead to, or only throws. The first is a global, or "node:" and a module.
 	Lacks func(path []string) (hint string, lacks bool)
 }
 

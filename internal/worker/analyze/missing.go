@@ -55,7 +55,7 @@ func (r *report) keepMissing(t compile.Tree, n names, lacks func([]string) (stri
 		} else if r.locate(&at) {
 			seen[name] = true
 			r.findings = append(r.findings, wire.Finding{
-				Rule: wire.RuleUnavailableAPI, Severity: wire.Warning, Message: printable(name) + " is not defined in the sandbox", Hint: hint, Line: at.line, Column: at.column,
+				Rule: wire.RuleUnavailableAPI, Severity: wire.Warning, Message: printable(name) + " is not available in the sandbox", Hint: hint, Line: at.line, Column: at.column,
 			})
 		}
 	}

@@ -55,8 +55,25 @@ func (r *Realm) commonNative(name string) Native {
 		}
 	case "publish":
 		return r.publish
+	case "placeholder":
+		return func(call goja.FunctionCall) goja.Value { return r.Placeholder(call.Argument(0).ToObject(r.VM)) }
 	}
 	return nil
+}
+
+type placeholders []*goja.Object
+
+// Placeholder notes that fn does nothing but fail, with an error that names what is lacking. It returns fn.
+func (r *Realm) Placeholder(fn *goja.Object) *goja.Object {
+	all := State[placeholders](r)
+	*all = append(*all, fn)
+	return fn
+}
+
+// IsPlaceholder reports whether v has been given to Placeholder.
+func (r *Realm) IsPlaceholder(v goja.Value) bool {
+	fn, _ := v.(*goja.Object)
+	return slices.Contains(*State[placeholders](r), fn)
 }
 
 // NewTarget takes what goja says is new.target, and gives what it really is. It must be

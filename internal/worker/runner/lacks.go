@@ -27,7 +27,7 @@ func Lacks(r *realm.Realm, path []string) (hint string, lacks bool) {
 				return
 			}
 			v = o.Get(name)
-			lacks = v == nil && i == len(names)-1
+			lacks = (v == nil || r.IsPlaceholder(v)) && i == len(names)-1
 		}
 	})
 	if len(path) == 1 {

@@ -7,9 +7,9 @@ const tag = (object, value) => defineProperty(object, Symbol.toStringTag, { valu
 const named = (name, fn) => defineProperty(fn, "name", { value: name });
 
 const unsupported = (name) =>
-  function () {
+  native.placeholder(function () {
     throw new TypeError(`Intl.${name} is not supported`);
-  };
+  });
 
 // Gives an existing object a private field.
 class Adopt {

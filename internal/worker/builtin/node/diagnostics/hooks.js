@@ -2,9 +2,9 @@
 // That leaves an AsyncResource nothing to restore: it only calls.
 
 function unsupported(name) {
-  return function () {
+  return native.placeholder(function () {
     throw native.error("Error", "ERR_NOT_SUPPORTED", `node:async_hooks.${name} is not supported in the sandbox`);
-  };
+  });
 }
 
 let lastId = 1;

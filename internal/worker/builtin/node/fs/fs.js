@@ -410,17 +410,17 @@ const absentFamilies = [
 for (const [instead, names] of absentFamilies) {
   for (const name of names.split(" ")) {
     for (const form of [name, `${name}Sync`]) {
-      define(fs, form, () => {
+      define(fs, form, native.placeholder(() => {
         throw unsupported(`fs.${form}`, instead);
-      });
+      }));
     }
-    define(promises, name, () => Promise.reject(unsupported(`fs.promises.${name}`, instead)));
+    define(promises, name, native.placeholder(() => Promise.reject(unsupported(`fs.promises.${name}`, instead))));
   }
 }
 for (const [module, name] of [[fs, "watch"], [fs, "watchFile"], [fs, "unwatchFile"], [promises, "watch"], [fs, "openAsBlob"]]) {
-  define(module, name, () => {
+  define(module, name, native.placeholder(() => {
     throw unsupported(`fs.${name}`);
-  });
+  }));
 }
 
 const core = {

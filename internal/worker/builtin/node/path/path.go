@@ -22,9 +22,9 @@ func load(r *realm.Realm) *goja.Object {
 	m, posix, win32 := module{r}, r.VM.NewObject(), r.VM.NewObject()
 	export := func(name string, length int, fn realm.Native) {
 		r.Put(posix, name, r.Function(name, length, fn))
-		r.Put(win32, name, r.Function(name, length, func(goja.FunctionCall) goja.Value {
+		r.Put(win32, name, r.Placeholder(r.Function(name, length, func(goja.FunctionCall) goja.Value {
 			panic(r.NewError("Error", "ERR_NOT_SUPPORTED", "path.win32."+name+" is not supported: scripts see only POSIX paths"))
-		}))
+		})))
 	}
 	unary := func(name string, fn func(string) string) {
 		export(name, 1, func(call goja.FunctionCall) goja.Value {

@@ -25,7 +25,7 @@ func (p *process) buildOS() goja.Value {
 	constant("availableParallelism", p.VM.ToValue(1))
 	p.method(os, "cpus", p.cpus)
 	for _, name := range []string{"freemem", "getPriority", "loadavg", "networkInterfaces", "setPriority", "totalmem", "uptime", "userInfo"} {
-		p.method(os, name, p.refusal("os."+name, hostHint))
+		p.Placeholder(p.method(os, name, p.refusal("os."+name, hostHint)))
 	}
 	p.method(os, "tmpdir", func(call goja.FunctionCall) goja.Value {
 		if p.Job.TempDir == "" {

@@ -101,7 +101,7 @@ func (p *process) build() goja.Value {
 
 	p.accessor(o, "stdin", func(goja.FunctionCall) goja.Value { return p.stdin().readable() }, nil)
 	for _, name := range []string{"abort", "binding", "chdir", "cpuUsage", "dlopen", "kill", "loadEnvFile", "resourceUsage"} {
-		p.method(o, name, p.refusal("process."+name, ""))
+		p.Placeholder(p.method(o, name, p.refusal("process."+name, "")))
 	}
 	p.method(o, "umask", func(call goja.FunctionCall) goja.Value {
 		if !goja.IsUndefined(call.Argument(0)) {

@@ -79,7 +79,7 @@ for (const name of Object.keys(own.constants)) {
 const lacking = ["ZipEntry", "ZipFile", "ZipBuffer", "createZipArchive", "createZipArchiveSync", "zipFiles"];
 for (const name of ["ZstdCompress", "ZstdDecompress"]) lacking.push(name, `create${name}`, lower(name), `${lower(name)}Sync`);
 for (const name of lacking) {
-  method(name, function () {
+  method(name, native.placeholder(function () {
     throw own.unsupported(`zlib.${name}`);
-  });
+  }));
 }

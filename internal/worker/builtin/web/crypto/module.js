@@ -129,7 +129,7 @@ module.generateKeyPair[Symbol.for("nodejs.util.promisify.custom")] = (type, opti
 const lacking = `argon2 argon2Sync checkPrime checkPrimeSync createDiffieHellman createDiffieHellmanGroup createMac decapsulate
   encapsulate generatePrime generatePrimeSync getCipherInfo getDiffieHellman privateEncrypt publicDecrypt X509Certificate`;
 for (const name of lacking.replaceAll("\n ", "").split(" ")) {
-  module[name] = function () {
+  module[name] = native.placeholder(function () {
     throw unsupported(`crypto.${name}`);
-  };
+  });
 }

@@ -99,7 +99,7 @@ exports.clearMarks = (name) => {
 
 Object.assign(exports, { PerformanceEntry, PerformanceMark, PerformanceMeasure });
 for (const name of ["PerformanceObserver", "createHistogram", "monitorEventLoopDelay", "timerify", "eventLoopUtilization"]) {
-  exports[name] = function () {
+  exports[name] = native.placeholder(function () {
     throw Object.assign(new Error(`${name} is not supported in the sandbox`), { code: "ERR_NOT_SUPPORTED" });
-  };
+  });
 }
