@@ -72,3 +72,18 @@ func FuzzInflate(f *testing.F) {
 		}
 	})
 }
+
+func TestCheckReadsABoundedPartOfAStream(t *testing.T) {
+	var seen []byte
+	guard := &Guard{maxBody: 8, policy: &Policy{check: func(_ context.Context, r *http.Request) (err error) {
+		seen, err = io.ReadAll(r.Body)
+		return err
+	}}}
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://api.test", io.MultiReader(bytes.NewReader(make([]byte, 100))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if failure := guard.consult(t.Context(), req); failure == nil || len(seen) != 8 {
+		t.Errorf("Check read %d bytes, and the failure is %v", len(seen), failure)
+	}
+}
